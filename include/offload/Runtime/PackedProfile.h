@@ -11,6 +11,8 @@
 #define OFFLOAD_RUNTIME_PACKEDPROFILE_H
 
 #include "offload/Runtime/ProfileFormat.h"
+#include <algorithm>
+#include <cstddef>
 
 namespace offload::format {
 
@@ -20,22 +22,40 @@ inline constexpr uint32_t PackedVersion = 3;
 /// the same header. Valid when zeroed.
 class RecordPredictor {
 public:
-  uint8_t next() const {
-    return Offset < RowBytes ? Rows[Row][Offset] : uint8_t(0);
-  }
-
-  void add(uint8_t Byte) {
-    if (Offset < RowBytes)
-      Rows[Row][Offset] = Byte;
-    if (Offset < sizeof(Header))
-      Header = Header >> 8 | uint64_t(Byte) << 56;
-    if (++Offset == sizeof(Header))
-      Row = Header % NumRows;
-    if (Offset == sizeof(Header) + (Header >> 32))
-      Offset = 0;
+  /// Turns the next bytes of the records into their differences from what was
+  /// expected, or back. Calls no library.
+  template <bool Unpacks> void apply(uint8_t *Bytes, size_t Size) {
+    while (Size) {
+      uint64_t End =
+          sizeof(Header) + (Offset < sizeof(Header) ? 0 : Header >> 32);
+      size_t Piece = std::min<uint64_t>(Size, End - Offset), Done = 0;
+      size_t Predicted = std::min(Piece, RowBytes - std::min(Offset, RowBytes));
+      for (; Done + sizeof(uint64_t) <= Predicted; Done += sizeof(uint64_t))
+        exchange<Unpacks, uint64_t>(Bytes + Done, &Rows[Row][Offset + Done]);
+      for (; Done != Predicted; ++Done)
+        exchange<Unpacks, uint8_t>(Bytes + Done, &Rows[Row][Offset + Done]);
+      Bytes += Piece;
+      Size -= Piece;
+      if ((Offset += Piece) == sizeof(Header)) {
+        __builtin_memcpy(&Header, Rows[Row], sizeof(Header));
+        Row = Header % NumRows;
+      }
+      if (Offset == sizeof(Header) + (Header >> 32))
+        Offset = 0;
+    }
   }
 
 private:
+  template <bool Unpacks, typename Word>
+  static void exchange(uint8_t *Bytes, uint8_t *Prediction) {
+    Word Given = 0, Result = 0;
+    __builtin_memcpy(&Given, Bytes, sizeof(Word));
+    __builtin_memcpy(&Result, Prediction, sizeof(Word));
+    Result ^= Given;
+    __builtin_memcpy(Bytes, &Result, sizeof(Word));
+    __builtin_memcpy(Prediction, Unpacks ? &Result : &Given, sizeof(Word));
+  }
+
   static constexpr uint64_t NumRows = 32, RowBytes = 96;
   /// By a record's kind: the header after it, and then the start of its body.
   uint8_t Rows[NumRows][RowBytes];

@@ -39,6 +39,8 @@ public:
   }
 
   void run() {
+    // Most nodes are a function and a loop, and a context is slow to move.
+    Result.Contexts.reserve(1 + 2 * Process.Nodes.size());
     for (const auto &[Index, Node] : enumerate(Process.Nodes)) {
       std::vector<double> Weights = addCounts(Index);
       for (const SiteProfile &Site : Node.Sites)

@@ -55,19 +55,19 @@ std::optional<std::string> unpackRecords(StringRef Packed) {
   if (Packed.empty())
     return std::nullopt;
   std::string Records;
-  format::RecordPredictor Predictor{};
   const uint8_t *Next = Packed.bytes_begin(), *End = Packed.bytes_end() - 1;
   while (Next != End) {
     uint8_t Mask = *Next++;
     if (popcount(Mask) > End - Next)
       return std::nullopt;
-    for (unsigned Position = 0; Position != 8; ++Position) {
-      uint8_t Byte = Predictor.next() ^ (Mask >> Position & 1 ? *Next++ : 0);
-      Predictor.add(Byte);
-      Records.push_back(char(Byte));
-    }
+    char Differences[8] = {};
+    for (; Mask; Mask &= Mask - 1)
+      Differences[countr_zero(Mask)] = char(*Next++);
+    Records.append(Differences, sizeof(Differences));
   }
   Records.resize(Records.size() - std::min<size_t>(*End, Records.size()));
+  format::RecordPredictor().apply</*Unpacks=*/true>(
+      reinterpret_cast<uint8_t *>(Records.data()), Records.size());
   return Records;
 }
 

@@ -37,14 +37,19 @@ public:
 
   /// From here on, as PackedProfile.h says.
   void startPacking() {
+    flush();
     arch::fillBytes(&Predictor, 0, sizeof(Predictor));
     Packs = true;
   }
 
   void bytes(const void *Data, size_t Size) {
     const auto *Next = static_cast<const uint8_t *>(Data), *End = Next + Size;
-    if (Packs)
-      return pack(Next, End);
+    for (; End - Next >= 8 && sizeof(Buffer) - Used >= 8; Next += 8) {
+      __builtin_memcpy(Buffer + Used, Next, 8);
+      // This also keeps the loop from becoming a call of libc's memcpy.
+      if ((Used += 8) == sizeof(Buffer))
+        flush();
+    }
     for (; Next != End; ++Next) {
       if (Used == sizeof(Buffer))
         flush();
@@ -60,8 +65,10 @@ public:
 
   /// Ends and closes the file. Returns 0 or an error number.
   int finish() {
+    uint8_t Padding = -Used % 8;
+    flush();
     if (std::exchange(Packs, false))
-      value(uint8_t((8 - NumPacked % 8) % 8));
+      value(Padding);
     value(format::RecordHeader{format::EndRecord::Kind,
                                sizeof(format::EndRecord)});
     flush();
@@ -72,50 +79,49 @@ public:
   }
 
 private:
-  void pack(const uint8_t *Next, const uint8_t *End) {
-    // In registers, since a store to the buffer might change any member.
-    size_t At = Used, Mask = MaskAt, Count = NumPacked;
-    for (; Next != End; ++Next, ++Count) {
-      if (Count % 8 == 0) {
-        // The mask stays in the buffer until its eight bytes are there.
-        if (sizeof(Buffer) - At <= 8) {
-          Used = std::exchange(At, 0);
-          flush();
-        }
-        Buffer[Mask = At++] = 0;
+  /// Returns how much of `Packed` stands for the buffer.
+  size_t pack() {
+    Predictor.apply</*Unpacks=*/false>(Buffer, Used);
+    arch::fillBytes(Buffer + Used, 0, -Used % 8);
+    uint8_t *Out = Packed;
+    for (size_t At = 0, End = Used; At < End; At += 8) {
+      uint64_t Word = 0;
+      __builtin_memcpy(&Word, Buffer + At, sizeof(Word));
+      uint8_t *MaskPlace = Out++, Mask = 0;
+      while (Word) {
+        unsigned Position = __builtin_ctzll(Word) / 8;
+        *Out++ = Word >> 8 * Position;
+        Word &= ~(uint64_t(0xFF) << 8 * Position);
+        Mask |= 1U << Position;
       }
-      uint8_t Byte = *Next, Difference = Byte ^ Predictor.next();
-      Predictor.add(Byte);
-      Buffer[Mask] |= (Difference != 0) << Count % 8;
-      Buffer[At] = Difference;
-      At += Difference != 0;
+      *MaskPlace = Mask;
     }
-    Used = At;
-    MaskAt = Mask;
-    NumPacked = Count;
+    return Out - Packed;
   }
 
-  void addToChecksum() {
+  void addToChecksum(const uint8_t *Bytes, size_t Size) {
     size_t Done = 0;
-    for (uint64_t Word = 0; Used - Done >= sizeof(Word); Done += sizeof(Word)) {
-      __builtin_memcpy(&Word, Buffer + Done, sizeof(Word));
+    for (uint64_t Word = 0; Size - Done >= sizeof(Word); Done += sizeof(Word)) {
+      __builtin_memcpy(&Word, Bytes + Done, sizeof(Word));
       Word ^= std::exchange(Crc, 0);
       for (unsigned I = 0; I != sizeof(Word); ++I)
         Crc ^= CrcTables[sizeof(Word) - 1 - I][Word >> 8 * I & 0xFF];
     }
-    for (; Done != Used; ++Done)
-      Crc = CrcTables[0][(Crc ^ Buffer[Done]) & 0xFF] ^ (Crc >> 8);
+    for (; Done != Size; ++Done)
+      Crc = CrcTables[0][(Crc ^ Bytes[Done]) & 0xFF] ^ (Crc >> 8);
   }
 
-  void flush() {
-    addToChecksum();
+  [[gnu::noinline]] void flush() {
+    const uint8_t *Bytes = Packs ? Packed : Buffer;
+    size_t Size = Packs ? pack() : Used;
+    addToChecksum(Bytes, Size);
     // A write past the limit would kill the program with SIGXFSZ.
-    if (Used > AllowedBytes)
+    if (Size > AllowedBytes)
       Error = EFBIG;
-    AllowedBytes -= Used;
-    for (size_t Done = 0; Done != Used && !Error;) {
+    AllowedBytes -= Size;
+    for (size_t Done = 0; Done != Size && !Error;) {
       long Written =
-          systemCall(SYS_write, Descriptor, Buffer + Done, Used - Done);
+          systemCall(SYS_write, Descriptor, Bytes + Done, Size - Done);
       if (Written > 0)
         Done += Written;
       else if (Written != -EINTR)
@@ -126,11 +132,10 @@ private:
 
   /// Not on the stack, which may be a signal handler's or a fiber's.
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is all zeros.
-  static inline uint8_t Buffer[32 * 1024];
+  static inline uint8_t Buffer[64 * 1024], Packed[sizeof(Buffer) / 8 * 9];
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): likewise.
   static inline format::RecordPredictor Predictor;
   bool Packs = false;
-  size_t NumPacked = 0, MaskAt = 0;
   long Descriptor;
   uint64_t AllowedBytes;
   size_t Used = 0;
