@@ -11,10 +11,11 @@
 namespace offload::rt {
 namespace {
 
-/// Noting a block costs several times as much as allocating it. So a thread
-/// notes smaller ones than this only so often; the others are unknown memory.
+/// Noting a block costs several times as much as allocating it. So smaller
+/// ones than this are noted only while few enough of them have ended; the
+/// others are unknown memory.
 constexpr uint64_t AlwaysNotedBytes = 64 << 10;
-constexpr uint64_t SmallBlocksAtOnce = 50'000, NanosPerSmallBlock = 4'000;
+constexpr int64_t SmallBlocksAtOnce = 50'000, NanosPerSmallBlock = 20'000;
 /// But so many of each allocation are, so that probes get to see its object.
 constexpr uint8_t FirstBlocks = 64;
 /// Their nodes take 16 MiB.
@@ -34,11 +35,11 @@ uint8_t Starts[1 << 16];
 /// By the hash of an allocation: how many of its first blocks were noted.
 std::atomic<uint8_t> Firsts[1 << 12];
 std::atomic<uint64_t> Generation, Moment;
-std::atomic<uint64_t> SmallBlocksAllowed = SmallBlocksAtOnce;
+/// One for all threads, since a block may end on another than it began on.
+std::atomic<int64_t> SmallBlocksLeft = SmallBlocksAtOnce;
 std::atomic<bool> Locked, Abandoned;
 
 [[gnu::tls_model("initial-exec")]] thread_local bool HoldsLock;
-[[gnu::tls_model("initial-exec")]] thread_local uint64_t SmallBlocksNoted;
 [[gnu::tls_model("initial-exec")]] thread_local Block Freed;
 
 uint64_t hashOf(uint64_t Word) { return (Word ^ Word >> 23) * GoldenRatio; }
@@ -117,6 +118,8 @@ void release(TreapNode *Tree) {
   }
   if (uint8_t &Count = startsLike(Tree->Start); Count != UINT8_MAX)
     --Count;
+  if (Tree->End - Tree->Start < AlwaysNotedBytes && SmallBlocksLeft > 0)
+    --SmallBlocksLeft;
   Tree->Left = std::exchange(Unused, Tree);
   --NumBlocks;
 }
@@ -264,12 +267,9 @@ void noteBlock(ModuleDescriptor *Module, uint32_t Allocation, const void *Start,
   if (uint8_t Count = Noted.load(std::memory_order_relaxed);
       Count < FirstBlocks) {
     Noted.store(Count + 1, std::memory_order_relaxed);
-  } else if (Bytes < AlwaysNotedBytes) {
-    uint64_t Allowed = SmallBlocksAllowed.load(std::memory_order_relaxed);
-    if (SmallBlocksNoted >= Allowed)
-      return;
-    SmallBlocksNoted =
-        std::max(SmallBlocksNoted, Allowed - SmallBlocksAtOnce) + 1;
+  } else if (Bytes < AlwaysNotedBytes &&
+             (SmallBlocksLeft <= 0 || acquire(NumBlocks) >= MaxBlocks)) {
+    return;
   }
   if (Thread *Self = thisThread()) {
     OverheadTimer Overhead(Self->Overhead);
@@ -328,7 +328,8 @@ uint64_t nextMoment() { return ++Moment; }
 BlockGroup *newestGroup() { return acquire(Groups); }
 
 void allowSmallBlocks(uint64_t Nanos) {
-  SmallBlocksAllowed += Nanos / NanosPerSmallBlock;
+  SmallBlocksLeft += std::min(int64_t(Nanos) / NanosPerSmallBlock,
+                              SmallBlocksAtOnce - SmallBlocksLeft);
 }
 
 void recoverBlocks() {

@@ -4,6 +4,7 @@
 #include "Tracing/LinearSum.h"
 #include <gtest/gtest.h>
 #include <random>
+#include <thread>
 
 using namespace offload;
 using namespace offload::rt;
@@ -31,6 +32,23 @@ protected:
 
   ModuleDescriptor Module{};
 };
+
+TEST_F(BlocksTest, OnlySmallBlocksThatEndUseUpTheAllowance) {
+  constexpr uint64_t Small = 256, Many = 60'000, Start = 2 * Base;
+  for (uint64_t I = 0; I != Many; ++I)
+    note(Start + I * Small, Small, /*Allocation=*/77);
+  EXPECT_NE(locate(Start + (Many - 1) * Small).Owner, nullptr);
+  std::thread([&] {
+    for (uint64_t I = 0; I != Many; ++I)
+      forget(Start + I * Small);
+  }).join();
+  note(Start, Small, /*Allocation=*/77);
+  EXPECT_EQ(locate(Start).Owner, nullptr);
+  allowSmallBlocks(/*Nanos=*/1'000'000'000);
+  note(Start, Small, /*Allocation=*/77);
+  EXPECT_NE(locate(Start).Owner, nullptr);
+  forget(Start);
+}
 
 TEST_F(BlocksTest, AnAddressLeadsToItsBlockUntilThatIsFreed) {
   note(Base);
