@@ -57,7 +57,8 @@ void finishModule(Module &M, ModuleState &State, bool VectorizesLater) {
     remarkOnLoops(M, State, VectorizesLater);
   if (State.Descriptor) {
     noteGlobals(M, State);
-    State.Bytecode.finish(*State.Descriptor);
+    State.Bytecode.finish(State);
+    RuntimeBuilder::setTables(*State.Descriptor, State.Tables);
     RuntimeBuilder::setFacts(*State.Descriptor, serialize(State.Facts));
     // Until here the optimizer knew its functions by their attributes alone.
     addBootstrap(M);

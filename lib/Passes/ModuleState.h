@@ -48,6 +48,14 @@ struct ModuleState {
   DataNames Names;
   ScalarNames Scalars;
   DryRuns Bytecode;
+  /// As in rt::ModuleDescriptor.
+  std::string Tables;
+  /// Returns the offset of \p Bytes, which is aligned for any of the tables.
+  uint32_t addTable(llvm::StringRef Bytes) {
+    Tables.resize(llvm::alignTo(Tables.size(), alignof(uint64_t)));
+    Tables += Bytes;
+    return Tables.size() - Bytes.size();
+  }
   /// A function's index, by its position: a clone of it has a new subprogram.
   using FunctionKey =
       std::tuple<const llvm::MDNode *, unsigned, llvm::StringRef>;

@@ -20,13 +20,6 @@ void printProbes(const llvm::Module &M, llvm::raw_ostream &OS);
 /// `print<offload-bytecode>`: each function's bytecode, guards and checks.
 void printBytecode(const llvm::Module &M, llvm::raw_ostream &OS);
 
-/// An aligned copy of the array of bytes in \p Global.
-inline std::string bytesOf(const llvm::GlobalVariable &Global) {
-  return llvm::cast<llvm::ConstantDataArray>(Global.getInitializer())
-      ->getAsString()
-      .str();
-}
-
 /// The name of the enumerator \p Value, which is below 64 or a power of two.
 template <typename Enum, unsigned Candidate = 0>
 llvm::StringRef enumName(Enum Value) {

@@ -24,16 +24,17 @@ bool Warned;
 #pragma GCC visibility pop
 
 Link TheLink asm(OFFLOAD_LINK_SYMBOL) = {
-    0, {&TheLink.Idle}, siteAbove(TheLink.Sentinel), {}};
-/// Null until a module is attached, and if there is no runtime.
-const Runtime *Found;
-bool Searched, WantsBlocks;
+    0, nullptr, false, false, {&TheLink.Idle}, siteAbove(TheLink.Sentinel), {}};
+static constexpr const Runtime *&Found = TheLink.Found;
 
-template <typename T> T *find(const char *Name, void *Library = nullptr) {
+// Each function that is left would cost every object three sections.
+template <typename T>
+[[gnu::always_inline]] static T *find(const char *Name,
+                                      void *Library = nullptr) {
   return reinterpret_cast<T *>(findSymbol(Library, Name));
 }
 
-const Runtime *load(const char *BuiltWith) {
+[[gnu::always_inline]] static const Runtime *load(const char *BuiltWith) {
   if (const auto *Loaded = find<Runtime>(OFFLOAD_RUNTIME_SYMBOL))
     return Loaded;
   // Naming dlopen would draw a warning from a static link.
@@ -57,7 +58,8 @@ const Runtime *load(const char *BuiltWith) {
 }
 
 /// Leaves errno and dlerror as they were.
-const Runtime *loadQuietly(const char *BuiltWith) {
+[[gnu::always_inline]] static const Runtime *
+loadQuietly(const char *BuiltWith) {
   auto *ErrnoAddress = findSymbol ? find<int *()>("__errno_location") : nullptr;
   if (!ErrnoAddress)
     return nullptr;
@@ -72,13 +74,13 @@ const Runtime *loadQuietly(const char *BuiltWith) {
 void attach(ModuleDescriptor *Module) asm(OFFLOAD_ATTACH_SYMBOL);
 void attach(ModuleDescriptor *Module) {
   const Runtime *Library = Found;
-  if (!Searched)
+  if (!TheLink.Searched)
     Library = &Linked ? &Linked : loadQuietly(Module->RuntimePath);
-  Searched = true;
+  TheLink.Searched = true;
   if (Library) {
     TheLink.CursorOffset = Library->Attach(Module);
     Found = Library;
-    WantsBlocks = *Library->WantsBlocks;
+    TheLink.WantsBlocks = *Library->WantsBlocks;
   } else if (!Warned) {
     Warned = true;
     const char Message[] =
@@ -127,14 +129,14 @@ noteBlock(ModuleDescriptor *Module, uint32_t Allocation, const void *Start,
           uint64_t Bytes) asm(OFFLOAD_NOTE_BLOCK_SYMBOL);
 void noteBlock(ModuleDescriptor *Module, uint32_t Allocation, const void *Start,
                uint64_t Bytes) {
-  if (WantsBlocks && Bytes >= MinObjectBytes)
+  if (TheLink.WantsBlocks && Bytes >= MinObjectBytes)
     Found->NoteBlock(Module, Allocation, Start, Bytes);
 }
 
 [[clang::preserve_most]] void
 forgetBlock(const void *Start) asm(OFFLOAD_FORGET_BLOCK_SYMBOL);
 void forgetBlock(const void *Start) {
-  if (WantsBlocks)
+  if (TheLink.WantsBlocks)
     Found->ForgetBlock(Start);
 }
 

@@ -313,6 +313,7 @@ void finish(void *) {
 void start() {
   readSettings(Options);
   chooseLimits(Options.Level == Settings::High);
+  chooseProbeShares(Options.Level == Settings::High);
   TracesData = Options.Level >= Settings::Medium;
   calibrateCycles();
   CursorOffset = startForest();

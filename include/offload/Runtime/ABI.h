@@ -12,8 +12,13 @@
 // sets the cursor to absolute values, so an exception or a longjmp cannot
 // derail it.
 //
+// A program may have more call paths than its caches hold. So a node's key
+// shares a cache line with its first counters, and each site starts a line
+// that has all that most callees need.
+//
 // The plugin compiles these layouts into users' objects. If an assertion below
-// has to change, so does the symbols' suffix, which tells older objects apart.
+// has to change, so do the symbols' suffix and CodePrefix::Expected, which tell
+// older objects apart; EarlierObjects.cpp then answers to the old name.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,19 +30,19 @@
 #include <cstddef>
 
 #define OFFLOAD_RUNTIME_LIBRARY "liboffload-rt.so"
-#define OFFLOAD_RUNTIME_SYMBOL "__offload_runtime_v2"
-#define OFFLOAD_LINK_SYMBOL "__offload_link_v2"
-#define OFFLOAD_ATTACH_SYMBOL "__offload_attach_v2"
-#define OFFLOAD_ENTER_SYMBOL "__offload_enter_v2"
-#define OFFLOAD_NOTIFY_SYMBOL "__offload_request_v2"
-#define OFFLOAD_PROBE_SYMBOL "__offload_watch_v2"
-#define OFFLOAD_NOTE_BLOCK_SYMBOL "__offload_note_block_v2"
-#define OFFLOAD_FORGET_BLOCK_SYMBOL "__offload_forget_block_v2"
-#define OFFLOAD_DRY_RUN_SYMBOL "__offload_dry_run_v2"
-#define OFFLOAD_NOTE_CALL_SYMBOL "__offload_note_call_v2"
-#define OFFLOAD_NOTE_PLAN_SYMBOL "__offload_note_plan_v2"
-#define OFFLOAD_FIND_PLAN_SYMBOL "__offload_find_plan_v2"
-#define OFFLOAD_NOTE_MPI_SYMBOL "__offload_note_mpi_v2"
+#define OFFLOAD_RUNTIME_SYMBOL "__offload_runtime_v3"
+#define OFFLOAD_LINK_SYMBOL "__offload_link_v3"
+#define OFFLOAD_ATTACH_SYMBOL "__offload_attach_v3"
+#define OFFLOAD_ENTER_SYMBOL "__offload_enter_v3"
+#define OFFLOAD_NOTIFY_SYMBOL "__offload_request_v3"
+#define OFFLOAD_PROBE_SYMBOL "__offload_watch_v3"
+#define OFFLOAD_NOTE_BLOCK_SYMBOL "__offload_note_block_v3"
+#define OFFLOAD_FORGET_BLOCK_SYMBOL "__offload_forget_block_v3"
+#define OFFLOAD_DRY_RUN_SYMBOL "__offload_dry_run_v3"
+#define OFFLOAD_NOTE_CALL_SYMBOL "__offload_note_call_v3"
+#define OFFLOAD_NOTE_PLAN_SYMBOL "__offload_note_plan_v3"
+#define OFFLOAD_FIND_PLAN_SYMBOL "__offload_find_plan_v3"
+#define OFFLOAD_NOTE_MPI_SYMBOL "__offload_note_mpi_v3"
 
 namespace offload::rt {
 
@@ -61,7 +66,7 @@ struct Site {
   uint32_t Callee;
   /// The flag of the probes in callees without a frame: see Runtime::Probe.
   uint32_t Asleep;
-  /// What callees without a frame did.
+  /// What callees without a frame did, by `slotOf`.
   uint64_t Work[NumCounts];
 
   // The rest is the runtime's.
@@ -71,8 +76,16 @@ struct Site {
   /// The bytes in `Work` that were counted while `Asleep` was set. While it is
   /// set, the present count has yet to be added.
   uint64_t UnprobedBytes;
+  uint64_t Padding[2];
+
+  /// The overhead is added to often, so it changes places with a rare kind.
+  static constexpr unsigned slotOf(Count Kind) {
+    return unsigned(Kind == Count::Overhead ? Count::Fp16
+                    : Kind == Count::Fp16   ? Count::Overhead
+                                            : Kind);
+  }
 };
-static_assert(sizeof(Site) == 240 && offsetof(Site, Work) == 16);
+static_assert(sizeof(Site) == 256 && offsetof(Site, Work) == 16);
 
 /// Never freed, so a fiber that moves to another thread may keep its address.
 struct Cursor {
@@ -118,6 +131,7 @@ struct Node {
   Node *Older;
   /// What to subtract from the counts for the time spent paused.
   uint64_t *Paused;
+  uint64_t Padding;
 
   uint64_t &counter(uint32_t Index) {
     return *(reinterpret_cast<uint64_t *>(this) - 1 - Index);
@@ -126,7 +140,7 @@ struct Node {
     return reinterpret_cast<Site *>(this + 1)[Index];
   }
 };
-static_assert(sizeof(Node) == 64 && offsetof(Node, Reentered) == 42);
+static_assert(sizeof(Node) == 72 && offsetof(Node, Reentered) == 42);
 
 /// An empty site whose cached child is \p Child.
 constexpr Site siteAbove(const Node &Child) {
@@ -155,12 +169,15 @@ struct ModuleDescriptor {
   Node *Spare;
   /// Where the runtime was when the module was compiled.
   const char *RuntimePath;
-  /// Its address programs, each at its own offset.
-  const char *Programs;
+  /// Its address programs and its functions' bytecode, each at its own offset.
+  /// They are stored as their size in 32 bits, and then in zlib's format.
+  const uint8_t *PackedTables;
+  /// The runtime's: those unpacked, once they are needed.
+  const char *Tables;
   /// Null, or a list that ends with zeros.
   const GlobalDescriptor *Globals;
 };
-static_assert(sizeof(ModuleDescriptor) == 64);
+static_assert(sizeof(ModuleDescriptor) == 72);
 
 /// What instrumented code and the hooks tell the runtime of.
 enum class ProcessEvent : uint32_t {
@@ -251,12 +268,15 @@ struct Link {
   /// Without a runtime it is 0, and `Idle` is taken for the current site: see
   /// fromThreadPointer in Passes/Arch.h.
   intptr_t CursorOffset;
+  /// Null until a module is attached, and if there is no runtime.
+  const Runtime *Found;
+  bool Searched, WantsBlocks;
   Cursor IdleCursor;
   Site Idle;
   /// The child of `Idle`, which is no frame.
   Node Sentinel;
 };
-static_assert(sizeof(Link) == 320);
+static_assert(sizeof(Link) == 360);
 
 } // namespace offload::rt
 

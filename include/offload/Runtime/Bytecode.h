@@ -261,9 +261,11 @@ static_assert(sizeof(Code) == 40);
 /// those go through the PLT, and so bind no symbol early. An entry is 0 if the
 /// optimizer has since removed its use.
 struct CodeDescriptor {
-  /// The runtime replaces it by an unpacked copy.
+  /// Null until the runtime has unpacked it.
   mutable const Code *Body;
   ModuleDescriptor *Module;
+  /// Of its packed form, in the module's tables.
+  uint64_t PackedOffset;
   /// The runtime's: one for each check.
   CheckState *States;
 
@@ -276,12 +278,13 @@ struct CodeDescriptor {
     return Offset ? reinterpret_cast<uint64_t>(this) + Offset : 0;
   }
 };
-static_assert(sizeof(CodeDescriptor) == 24);
+static_assert(sizeof(CodeDescriptor) == 32);
 
 /// Lies just before a function's first instruction, and leads from any call of
 /// it to its code.
 struct CodePrefix {
-  static constexpr uint64_t Expected = 0x3179726466666FCC;
+  /// Its high byte is the ABI's digit: no dry run enters an earlier object.
+  static constexpr uint64_t Expected = 0x3379726466666FCC;
   uint64_t Magic;
   /// From the function.
   int32_t RecordOffset;

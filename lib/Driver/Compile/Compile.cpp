@@ -157,7 +157,8 @@ private:
     std::string Runtime = (Prefix + "/lib/liboffload-rt.a").str();
     // As a linker argument, the archive is not subject to an earlier -x.
     AddedArgs.insert(AddedArgs.end(),
-                     {"-Wl,-u,__offload_runtime_v2", "-Xlinker", Runtime});
+                     {"-Wl,-u,__offload_runtime_v3,-u,__offload_runtime_v2",
+                      "-Xlinker", Runtime});
     return requireFile(Runtime);
   }
 

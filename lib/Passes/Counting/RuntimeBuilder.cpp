@@ -3,9 +3,12 @@
 #include "RuntimeBuilder.h"
 #include "../Arch.h"
 #include "offload/Runtime/AddressProgram.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Compression.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -169,7 +172,7 @@ Value *RuntimeBuilder::site(Builder &B, Value *Node, unsigned Index) {
 Value *RuntimeBuilder::work(Builder &B, Value *Site, Count Kind) {
   return offsetBy(B, Site,
                   offsetof(rt::Site, Work) +
-                      to_underlying(Kind) * sizeof(uint64_t));
+                      rt::Site::slotOf(Kind) * sizeof(uint64_t));
 }
 
 void RuntimeBuilder::add(Builder &B, Value *Address, Value *Amount) {
@@ -222,12 +225,6 @@ void RuntimeBuilder::noteFork(Builder &B, unsigned Index) {
                             Index * sizeof(rt::FrameDescriptor) +
                                 offsetof(rt::FrameDescriptor, Fork));
   annotate(B.CreateStore(currentSite(B), Address), PointerTag);
-}
-
-uint32_t RuntimeBuilder::addProgram(StringRef Bytes) {
-  Programs.resize(alignTo(Programs.size(), alignof(rt::AddressProgram)));
-  Programs += Bytes;
-  return Programs.size() - Bytes.size();
 }
 
 Value *RuntimeBuilder::flagOf(Builder &B, Value *Site) {
@@ -330,9 +327,6 @@ GlobalVariable *RuntimeBuilder::finish(bool Recurses) {
                       ConstantDataArray::getString(
                           Context, runtimeFile(M, OFFLOAD_RUNTIME_LIBRARY)),
                       true, "__offload_path"));
-  setField(*Descriptor, offsetof(rt::ModuleDescriptor, Programs),
-           makeGlobal(M, ConstantDataArray::getString(Context, Programs), true,
-                      ProgramsName));
 
   Type *Void = Type::getVoidTy(Context);
   Function *Constructor = Function::createWithDefaultAttr(
@@ -382,6 +376,31 @@ void RuntimeBuilder::setFacts(GlobalVariable &Descriptor, StringRef Bytes) {
                  true, FactsName));
   setField(Descriptor, offsetof(rt::ModuleDescriptor, FactsBytes),
            ConstantExpr::getIntToPtr(B.getInt64(Bytes.size()), B.getPtrTy()));
+}
+
+void RuntimeBuilder::setTables(GlobalVariable &Descriptor, StringRef Tables) {
+  Module &M = *Descriptor.getParent();
+  SmallVector<uint8_t> Packed;
+  compression::zlib::compress(arrayRefFromStringRef(Tables), Packed);
+  Packed.insert(Packed.begin(), sizeof(uint32_t), 0);
+  support::endian::write32le(Packed.data(), Tables.size());
+  setField(Descriptor, offsetof(rt::ModuleDescriptor, PackedTables),
+           makeGlobal(M, ConstantDataArray::get(M.getContext(), Packed), true,
+                      TablesName));
+}
+
+std::string RuntimeBuilder::tablesOf(const Module &M) {
+  const GlobalVariable *Global = M.getNamedGlobal(TablesName);
+  if (!Global)
+    return "";
+  StringRef Packed =
+      cast<ConstantDataArray>(Global->getInitializer())->getAsString();
+  SmallVector<uint8_t> Tables;
+  if (Error Failure = compression::zlib::decompress(
+          arrayRefFromStringRef(Packed.drop_front(sizeof(uint32_t))), Tables,
+          support::endian::read32le(Packed.data())))
+    reportFatalUsageError(std::move(Failure));
+  return toStringRef(Tables).str();
 }
 
 } // namespace offload

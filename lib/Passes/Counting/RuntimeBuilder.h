@@ -33,8 +33,8 @@ public:
   static constexpr uint64_t LeafInstructions =
       4 + 3 * AddInstructions + TestInstructions;
 
-  /// The globals that hold the module's address programs and its facts.
-  static constexpr char ProgramsName[] = "__offload_programs",
+  /// The globals that hold the module's packed tables and its facts.
+  static constexpr char TablesName[] = "__offload_tables",
                         FactsName[] = "__offload_facts";
 
   RuntimeBuilder(llvm::Module &M, unsigned NumFrames);
@@ -64,8 +64,6 @@ public:
   llvm::Value *isReentered(Builder &B, llvm::Value *Node);
   void notify(Builder &B, rt::ProcessEvent Event);
 
-  /// Returns the offset of an address program among the module's.
-  uint32_t addProgram(llvm::StringRef Bytes);
   llvm::Value *flagOf(Builder &B, llvm::Value *Site);
   /// Hands \p Inputs to the runtime if the word at \p Flag is 0.
   void probe(llvm::Instruction &Before, llvm::Value *Flag,
@@ -75,10 +73,14 @@ public:
   void forgetBlock(Builder &B, llvm::Value *Start);
 
   /// Adds the constructor that attaches the module. Returns the
-  /// ModuleDescriptor, which still lacks its facts.
+  /// ModuleDescriptor, which still lacks its facts and tables.
   llvm::GlobalVariable *finish(bool Recurses);
 
   static void setFacts(llvm::GlobalVariable &Descriptor, llvm::StringRef Bytes);
+  static void setTables(llvm::GlobalVariable &Descriptor,
+                        llvm::StringRef Tables);
+  /// What setTables was given for \p M.
+  static std::string tablesOf(const llvm::Module &M);
 
   /// As rt::GlobalDescriptor.
   struct ListedGlobal {
@@ -101,7 +103,6 @@ private:
   llvm::Module &M;
   llvm::GlobalVariable *Link, *Descriptor, *Frames;
   std::vector<rt::FrameDescriptor> FrameTable;
-  std::string Programs;
   /// Type-based alias tags: no access of the program aliases one of ours.
   llvm::MDNode *CountTag = nullptr, *PointerTag = nullptr, *LinkTag = nullptr;
 };

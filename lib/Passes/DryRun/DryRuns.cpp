@@ -16,7 +16,6 @@ namespace {
 /// (flag, index, inputs...)
 constexpr char PendingGuard[] = "__offload_guard";
 constexpr unsigned FirstInput = 2;
-constexpr char DescriptorName[] = "__offload_record";
 
 /// What a function refers to, now that dead branches are gone.
 class References {
@@ -73,30 +72,21 @@ Function *makeAddressGetter(GlobalValue &ThreadLocal, const Twine &Section) {
   return Getter;
 }
 
-GlobalVariable *makePrivateGlobal(Module &M, Constant *Value, bool IsConstant,
-                                  const Twine &Name, const Twine &Section) {
-  GlobalVariable *Global = makeGlobal(M, Value, IsConstant, Name);
-  Global->setLinkage(GlobalValue::PrivateLinkage);
-  Global->setSection(Section.str());
-  return Global;
-}
-
 /// An rt::CodeDescriptor, in a section of its own that goes if \p F does.
 GlobalVariable *makeDescriptor(Function &F, const EncodedFunction &Code,
-                               GlobalVariable &ModuleDescriptor,
-                               unsigned Number) {
+                               ModuleState &State, unsigned Number) {
   Module &M = *F.getParent();
   LLVMContext &Context = M.getContext();
   PointerType *Pointer = PointerType::getUnqual(Context);
   Constant *Null = ConstantPointerNull::get(Pointer);
   std::string Suffix = ".offload." + std::to_string(Number);
-  GlobalVariable *Body = makePrivateGlobal(
-      M, ConstantDataArray::getString(Context, Code.Bytes, false),
-      /*IsConstant=*/true, DryRuns::CodeNamePrefix + F.getName(),
-      ".rodata" + Suffix);
+  Constant *PackedOffset = ConstantExpr::getIntToPtr(
+      ConstantInt::get(Type::getInt64Ty(Context), State.addTable(Code.Bytes)),
+      Pointer);
 
   References Live(F);
-  SmallVector<Constant *> Words{Body, &ModuleDescriptor, Null}, Offsets;
+  SmallVector<Constant *> Words{Null, State.Descriptor, PackedOffset, Null},
+      Offsets;
   for (Value *Symbol : Code.Symbols) {
     GlobalValue *Target = Live.keep(Symbol);
     Words.push_back(Target && Target->getType() == Pointer ? Target : Null);
@@ -104,9 +94,11 @@ GlobalVariable *makeDescriptor(Function &F, const EncodedFunction &Code,
   auto *WordsType = ArrayType::get(Pointer, Words.size());
   auto *OffsetsType =
       ArrayType::get(Type::getInt32Ty(Context), Code.Callees.size());
-  GlobalVariable *Descriptor = makePrivateGlobal(
+  GlobalVariable *Descriptor = makeGlobal(
       M, Constant::getNullValue(StructType::get(WordsType, OffsetsType)),
-      /*IsConstant=*/false, DescriptorName, ".data" + Suffix);
+      /*IsConstant=*/false, DryRuns::DescriptorPrefix + F.getName());
+  Descriptor->setLinkage(GlobalValue::PrivateLinkage);
+  Descriptor->setSection(".data" + Suffix);
   for (Value *Symbol : Code.Callees) {
     GlobalValue *Callee = Live.keep(Symbol);
     if (Callee && Callee->isThreadLocal())
@@ -217,14 +209,14 @@ void DryRuns::addGuard(const Guard &Planned, unsigned Index, Value *Flag) {
           Attribute::getWithCaptureInfo(B.getContext(), CaptureInfo::none()));
 }
 
-void DryRuns::finish(GlobalVariable &ModuleDescriptor) {
-  Function *Pending = ModuleDescriptor.getParent()->getFunction(PendingGuard);
+void DryRuns::finish(ModuleState &State) {
+  Function *Pending = State.Descriptor->getParent()->getFunction(PendingGuard);
   for (auto [Number, Encoded] : enumerate(Functions)) {
     auto *F = cast_or_null<Function>(Encoded.first);
     if (!F || F->isDeclaration())
       continue;
     GlobalVariable *Descriptor =
-        makeDescriptor(*F, Encoded.second, ModuleDescriptor, Number);
+        makeDescriptor(*F, Encoded.second, State, Number);
     if (hasRoomForPrefix(*F))
       addPrefix(*F, *Descriptor);
     SmallVector<CallInst *> Guards;
@@ -246,7 +238,7 @@ void DryRuns::finish(GlobalVariable &ModuleDescriptor) {
 
 void forgetLinkedCallees(Module &M) {
   for (GlobalVariable &Descriptor : M.globals()) {
-    if (!Descriptor.getName().starts_with(DescriptorName))
+    if (!Descriptor.getName().starts_with(DryRuns::DescriptorPrefix))
       continue;
     Constant *Old = Descriptor.getInitializer();
     Constant *Table = Old->getAggregateElement(1U);

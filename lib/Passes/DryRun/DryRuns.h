@@ -30,8 +30,8 @@ struct EncodedFunction {
 
 class DryRuns {
 public:
-  /// With a function's symbol, this names the global that has its bytecode.
-  static constexpr char CodeNamePrefix[] = "__offload_code.";
+  /// With a function's symbol, this names its rt::CodeDescriptor.
+  static constexpr char DescriptorPrefix[] = "__offload_record.";
 
   /// Returns false if \p F has no bytecode, and so must get no guard.
   bool encode(llvm::Function &F, const ModuleState &State,
@@ -41,7 +41,7 @@ public:
   static void addGuard(const Guard &Planned, unsigned Index, llvm::Value *Flag);
 
   /// After all optimization: adds the bytecode, and makes the guards real.
-  void finish(llvm::GlobalVariable &Descriptor);
+  void finish(ModuleState &State);
 
 private:
   std::vector<std::pair<llvm::WeakVH, EncodedFunction>> Functions;

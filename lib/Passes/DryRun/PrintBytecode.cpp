@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Counting/RuntimeBuilder.h"
 #include "../Printers.h"
 #include "DryRuns.h"
 #include "offload/Runtime/PackedCode.h"
@@ -88,12 +89,19 @@ static void printCode(const rt::Code &Body, raw_ostream &OS) {
 }
 
 void printBytecode(const Module &M, raw_ostream &OS) {
+  std::string Tables = RuntimeBuilder::tablesOf(M);
   for (const GlobalVariable &Global : M.globals())
     if (StringRef Name = Global.getName();
-        Name.consume_front(DryRuns::CodeNamePrefix)) {
+        Name.consume_front(DryRuns::DescriptorPrefix)) {
       OS << "bytecode of " << Name << ":\n";
-      std::string Bytes = bytesOf(Global);
-      const auto &Packed = *reinterpret_cast<const rt::Code *>(Bytes.data());
+      Constant *Offset =
+          Global.getInitializer()->getAggregateElement(0U)->getAggregateElement(
+              offsetof(rt::CodeDescriptor, PackedOffset) / sizeof(void *));
+      const auto &Packed = *reinterpret_cast<const rt::Code *>(
+          Tables.data() +
+          (Offset->isNullValue()
+               ? 0
+               : cast<ConstantInt>(Offset->getOperand(0))->getZExtValue()));
       std::vector<uint64_t> Words(Packed.UnpackedBytes / sizeof(uint64_t) + 1);
       printCode(rt::unpackCode(Packed, Words.data()), OS);
     }

@@ -89,12 +89,13 @@ void printProbes(const Module &M, raw_ostream &OS) {
   const Function *Callee = M.getFunction(OFFLOAD_PROBE_SYMBOL);
   if (!Callee)
     return;
+  const Constant *Stored =
+      M.getNamedGlobal(RuntimeBuilder::FactsName)->getInitializer();
   Expected<ModuleFacts> Facts =
-      deserialize(bytesOf(*M.getNamedGlobal(RuntimeBuilder::FactsName)));
+      deserialize(cast<ConstantDataArray>(Stored)->getAsString());
   if (!Facts)
     return M.getContext().emitError(toString(Facts.takeError()));
-  std::string Programs =
-      bytesOf(*M.getNamedGlobal(RuntimeBuilder::ProgramsName));
+  std::string Programs = RuntimeBuilder::tablesOf(M);
   for (const Function &F : M)
     for (const Instruction &I : instructions(F)) {
       const auto *Probe = dyn_cast<CallInst>(&I);

@@ -358,7 +358,7 @@ bool ProbePlacer::commit(ProbeBuilder &Builder, Instruction &Before) {
   static_assert(offsetof(rt::AddressProgram, NumInputs) == sizeof(Header));
   std::memcpy(Encoded->Bytes.data(), Header, sizeof(Header));
   Placements.push_back({&Before,
-                        Ctx.Emit.addProgram(Encoded->Bytes),
+                        Ctx.State.addTable(Encoded->Bytes),
                         Header[1],
                         {Encoded->Inputs.begin(), Encoded->Inputs.end()}});
 

@@ -34,9 +34,12 @@ std::atomic<uint32_t> NumNodes, NumModules;
 std::atomic<bool> ChildrenCached;
 
 Node *makeNode(FrameShape Shape) {
-  size_t CounterBytes = Shape.counterBytes();
-  auto *Memory = allocate<char>(CounterBytes + sizeof(Node) +
-                                Shape.NumSites * sizeof(Site));
+  // The key is the last word of a line.
+  static_assert((sizeof(Node) - sizeof(Node::Key)) % LineBytes == 0);
+  size_t CounterBytes = Shape.counterBytes() | (LineBytes - sizeof(Node::Key));
+  auto *Memory = static_cast<char *>(
+      allocateBytes(CounterBytes + sizeof(Node) + Shape.NumSites * sizeof(Site),
+                    Pool::Nodes));
   if (!Memory)
     return nullptr;
   auto *NewNode = reinterpret_cast<Node *>(Memory + CounterBytes);
@@ -211,7 +214,8 @@ uint64_t &rawCount(Node &Frame, uint32_t Index) {
   if (Index < Frame.Shape.NumCounters)
     return Frame.counter(Index);
   Index -= Frame.Shape.NumCounters;
-  return Frame.site(Index / NumCounts).Work[Index % NumCounts];
+  return Frame.site(Index / NumCounts)
+      .Work[Site::slotOf(Count(Index % NumCounts))];
 }
 
 } // namespace

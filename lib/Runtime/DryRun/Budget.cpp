@@ -96,7 +96,10 @@ Allowance Account::grant(Claim Reason) const {
     return {Remaining, 0, StockRuns, false};
 
   uint64_t Earned = std::min(atLeastZero(Share - ShareSpent), Saved);
-  bool Urgent = Reason.Starved && Runs < StockRuns;
+  // Entries of a single iteration may use only a little of the credit.
+  bool Urgent =
+      Reason.Starved && Runs < StockRuns &&
+      FutileSteps < (Level.StockSteps + atLeastZero(Credit)) / StockParts;
   if (Urgent)
     Earned = atLeastZero(Unspent + Credit);
   if (Earned <= MinUsefulSteps)
@@ -113,11 +116,17 @@ Allowance Account::grant(Claim Reason) const {
 }
 
 void Account::charge(const Allowance &Granted, Claim Reason, uint64_t Steps,
-                     bool CutShort) {
+                     Ending How) {
   NovelRuns += Reason.Novel && Runs;
   ++Runs;
-  // Each attempt that fails is twice as long as the last.
-  MinUsefulSteps = std::min(CutShort ? 2 * Steps : Steps + Steps / 4, MaxSteps);
+  // Each attempt that fails is twice as long as the last, also if entries of a
+  // single iteration come between.
+  uint64_t Next = How == Ending::CutShort ? 2 * Steps : Steps + Steps / 4;
+  if (How == Ending::Futile) {
+    FutileSteps += Steps;
+    Next = std::max(Next, MinUsefulSteps);
+  }
+  MinUsefulSteps = std::min(Next, MaxSteps);
   if (Granted.Earned) {
     ShareSpent += Steps;
     Unspent -= static_cast<int64_t>(Steps);

@@ -71,6 +71,16 @@ struct Claim {
   bool Indirect;
 };
 
+/// How a dry run ended, for its budget.
+enum class Ending : uint8_t {
+  Done,
+  /// It needed more than it was granted.
+  CutShort,
+  /// It came to an end before two iterations were through, and the loop has no
+  /// other evidence either.
+  Futile,
+};
+
 /// One loop's budget. Valid when zeroed.
 class Account {
 public:
@@ -79,13 +89,12 @@ public:
   void close();
 
   Allowance grant(Claim Reason) const;
-  /// \p CutShort says that the run needed more than \p Granted.
   void charge(const Allowance &Granted, Claim Reason, uint64_t Steps,
-              bool CutShort);
+              Ending How);
 
 private:
   uint32_t Runs, NovelRuns;
-  uint64_t StockSpent;
+  uint64_t StockSpent, FutileSteps;
   /// As a reading of what each account has earned so far.
   uint64_t ShareSpent;
   /// A run with fewer steps would show nothing new.

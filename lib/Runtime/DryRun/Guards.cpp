@@ -1,7 +1,7 @@
 //===- Guards.cpp - When a loop gets a dry run ----------------------------===//
 
 #include "Guards.h"
-#include "../Counting/CallTree.h"
+#include "../Counting/Clock.h"
 #include "../Support/Arena.h"
 #include "../Writer/Output.h"
 #include "Interpreter.h"
@@ -13,30 +13,31 @@ namespace offload::rt {
 
 /// A guard on one call path of one thread. The word below its flag points here.
 struct GuardState {
-  GuardState *Older, *OlderInThread;
+  GuardState *NextAsleep, *OlderInThread;
   uint64_t *Flag;
   /// Its calls since its last dry run or sleep.
   uint32_t Idle;
   bool HasRun;
   /// All its checks are settled, so it is never woken again.
   bool Finished;
+  /// It is among the `Sleepers`.
+  std::atomic<bool> Queued;
 };
 
 namespace {
 
 constexpr uint64_t MinSleepNanos = 4'000'000, WakingsInARun = 128;
-/// A hundred times what it costs to look at a guard; and to wake one, and let
-/// it fall asleep again.
-constexpr uint64_t SleepNanosPerGuard = 3'000, SleepNanosPerWaking = 30'000;
+/// A hundred times what it costs to wake a guard, and let it fall asleep again.
+constexpr uint64_t SleepNanosPerWaking = 30'000;
 
-GuardState *AllGuards;
+GuardState *Sleepers;
 std::atomic<uint32_t> NumRunning;
 
 /// So many threads can make a dry run at once; no other waits for them.
 struct alignas(64) {
   std::atomic<bool> InUse;
   Interpreter *Instance;
-} Pool[8];
+} Interpreters[8];
 
 /// Saves and restores what the program could notice of a dry run's calls.
 class SavedProgramState : ScopeGuard {
@@ -72,10 +73,10 @@ std::optional<Outcome>
 runOnFreeInterpreter(Thread &Self, const CodeDescriptor &Function,
                      const CodeCheck &Check, CheckState &State,
                      const uint64_t *Inputs, Allowance Allowed) {
-  auto *Free = std::find_if(std::begin(Pool), std::end(Pool), [](auto &Entry) {
-    return !Entry.InUse.exchange(true);
-  });
-  if (Free == std::end(Pool))
+  auto *Free =
+      std::find_if(std::begin(Interpreters), std::end(Interpreters),
+                   [](auto &Entry) { return !Entry.InUse.exchange(true); });
+  if (Free == std::end(Interpreters))
     return std::nullopt;
   OverheadTimer Overhead(Self.Overhead, /*SureToEnd=*/true);
   ++NumRunning;
@@ -142,9 +143,12 @@ bool tryDryRun(Thread &Self, const CodeDescriptor &Function,
     Result =
         runOnFreeInterpreter(Self, Function, Check, State, Inputs, Allowed);
   if (Result) {
-    State.Cost.charge(Allowed, Reason, Result->Steps,
-                      Result->Cause == StopCause::Budget ||
-                          Result->Cause == StopCause::Memory);
+    Ending How = Record.WholeEntries || Record.PartEntries ? Ending::Done
+                                                           : Ending::Futile;
+    if (Result->Cause == StopCause::Budget ||
+        Result->Cause == StopCause::Memory)
+      How = Ending::CutShort;
+    State.Cost.charge(Allowed, Reason, Result->Steps, How);
     Record.Stop = std::max(Record.Stop, uint32_t(Result->Cause));
     Record.OverlappingEntries +=
         Suspected && Record.WholeEntries + Record.ShortEntries != WholeBefore;
@@ -163,17 +167,13 @@ GuardState *guardAt(Thread &Self, uint64_t *Flag) {
     return nullptr;
   Guard->Flag = Flag;
   publish(Self.Guards, Guard, &GuardState::OlderInThread);
-  publish(AllGuards, Guard);
   Flag[-1] = reinterpret_cast<uint64_t>(Guard);
   return Guard;
 }
 
-/// Returns true if it was asleep.
-bool wake(const GuardState &Guard) {
-  if (Guard.Finished || !acquire(*Guard.Flag))
-    return false;
-  __atomic_store_n(Guard.Flag, 0, __ATOMIC_RELAXED);
-  return true;
+void wake(const GuardState &Guard) {
+  if (!Guard.Finished)
+    __atomic_store_n(Guard.Flag, 0, __ATOMIC_RELAXED);
 }
 
 } // namespace
@@ -182,9 +182,14 @@ void serveGuard(CodeDescriptor *Function, uint32_t Index, uint64_t *Flag,
                 const uint64_t *Inputs) {
   // Without memory, the flag may be in the node that all frames share.
   Thread *Self = TheForest.Flags & format::OutOfMemory ? nullptr : thisThread();
-  GuardState *Guard = Self && Function->Module->Loaded && unpack(*Function)
-                          ? guardAt(*Self, Flag)
-                          : nullptr;
+  if (Self && !acquire(Function->Body)) {
+    OverheadTimer Overhead(Self->Overhead);
+    unpack(*Function);
+  }
+  GuardState *Guard =
+      Self && Function->Module->Loaded && acquire(Function->Body)
+          ? guardAt(*Self, Flag)
+          : nullptr;
   if (!Guard) {
     *Flag = 1;
     return;
@@ -221,6 +226,8 @@ void serveGuard(CodeDescriptor *Function, uint32_t Index, uint64_t *Flag,
   if (!AnyOpen || Guard->Idle == limits().IdleCalls) {
     Guard->Idle = 0;
     __atomic_store_n(Flag, 1, __ATOMIC_RELAXED);
+    if (AnyOpen && !Guard->Queued.exchange(true))
+      publish(Sleepers, Guard, &GuardState::NextAsleep);
   }
 }
 
@@ -254,17 +261,31 @@ void wakeGuards(uint64_t Nanos) {
   if ((ElapsedNanos += Nanos) < DueNanos)
     return;
   uint64_t SleepNanos = 0;
-  for (GuardState *Guard : newestFirst(AllGuards))
-    SleepNanos += wake(*Guard) ? SleepNanosPerWaking : SleepNanosPerGuard;
+  for (GuardState *Next =
+           __atomic_exchange_n(&Sleepers, nullptr, __ATOMIC_ACQUIRE);
+       Next; SleepNanos += SleepNanosPerWaking) {
+    GuardState &Guard = *Next;
+    Next = Guard.NextAsleep;
+    Guard.Queued = false;
+    wake(Guard);
+  }
   DueNanos =
-      ElapsedNanos +
-      std::max({MinSleepNanos, ElapsedNanos / WakingsInARun, SleepNanos});
+      ElapsedNanos + std::max({MinSleepNanos, ElapsedNanos / WakingsInARun,
+                               SleepNanos * slowdown()});
 }
 
 // An interpreter that another thread was using is inconsistent, and stays in
 // use.
 void forgetParentsDryRuns() {
   NumRunning = 0;
+  // The parent's sampler may have been going through the list.
+  Sleepers = nullptr;
+  for (const Thread *Worker : newestFirst(TheForest.Threads))
+    for (GuardState *Guard = Worker->Guards; Guard;
+         Guard = Guard->OlderInThread) {
+      Guard->Queued = false;
+      wake(*Guard);
+    }
   for (CheckState *Check : newestFirst(AllChecks)) {
     Check->Busy = false;
     Check->GateOpen = true;

@@ -1,6 +1,7 @@
 //===- Interpreter.cpp - Interprets a loop without effect -----------------===//
 
 #include "../Support/Arena.h"
+#include "../Support/Inflate.h"
 #include "Accesses.h"
 #include "Arithmetic.h"
 #include "offload/Runtime/PackedCode.h"
@@ -22,14 +23,19 @@ constexpr uint64_t RunSteps = 1000;
 } // namespace
 
 bool unpack(const CodeDescriptor &Function) {
-  const Code *Packed = acquire(Function.Body);
-  if (!Packed->UnpackedBytes)
+  const Code *Body = acquire(Function.Body);
+  if (Body)
     return true;
-  void *Room = allocateBytes(Packed->UnpackedBytes);
+  const char *Tables = tablesOf(*Function.Module);
+  if (!Tables)
+    return false;
+  const auto &Packed =
+      *reinterpret_cast<const Code *>(Tables + Function.PackedOffset);
+  void *Room = allocateBytes(Packed.UnpackedBytes);
   // A function's code is known by its address, so the first thread's stays.
   if (Room)
-    __atomic_compare_exchange_n(&Function.Body, &Packed,
-                                &unpackCode(*Packed, Room), false,
+    __atomic_compare_exchange_n(&Function.Body, &Body,
+                                &unpackCode(Packed, Room), false,
                                 __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
   return Room != nullptr;
 }

@@ -3,6 +3,7 @@
 #include "../Support/System.h"
 #include "Accesses.h"
 #include "Arithmetic.h"
+#include "offload/Runtime/ABI.h"
 #include "offload/Runtime/Arch.h"
 
 /// Weak, as in the bootstrap, since a static program may have none.
@@ -14,6 +15,9 @@ namespace {
 
 /// Each block of the dry run's heap has its size before it.
 constexpr uint64_t BlockAlignment = 64;
+
+static_assert(CodePrefix::Expected >> 56 ==
+              OFFLOAD_RUNTIME_SYMBOL[sizeof(OFFLOAD_RUNTIME_SYMBOL) - 2]);
 
 const CodeDescriptor *descriptorBefore(ShadowMemory &Memory, uint64_t Address) {
   CodePrefix Prefix{};

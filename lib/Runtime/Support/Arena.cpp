@@ -8,14 +8,17 @@
 namespace offload::rt {
 namespace {
 
-constexpr size_t LineBytes = 64;
-constexpr size_t ChunkBytes = size_t(1) << 20;
+/// A program that outgrows a first chunk gets huge pages, where the system has
+/// them. Those spare it page faults, and misses of the TLB.
+constexpr size_t FirstChunkBytes = 512 << 10, ChunkBytes = 2 << 20;
 
 struct alignas(LineBytes) Chunk {
   std::atomic<size_t> UsedBytes;
+  size_t Bytes;
 };
 
-std::atomic<Chunk *> Current;
+/// For each Pool.
+std::atomic<Chunk *> Chunks[2];
 std::atomic<size_t> TotalBytes;
 
 } // namespace
@@ -26,23 +29,28 @@ void *mapMemory(size_t Bytes) {
   return Start < 0 ? nullptr : reinterpret_cast<void *>(Start);
 }
 
-void *allocateBytes(size_t Bytes) {
+void *allocateBytes(size_t Bytes, Pool From) {
   Bytes = (Bytes + LineBytes - 1) / LineBytes * LineBytes;
   TotalBytes += Bytes;
-  if (Bytes > ChunkBytes / 4)
+  if (Bytes > FirstChunkBytes / 2)
     return mapMemory(Bytes);
+  std::atomic<Chunk *> &Current = Chunks[unsigned(From)];
   for (;;) {
     Chunk *Last = Current;
     if (Last) {
       size_t Start = sizeof(Chunk) + Last->UsedBytes.fetch_add(Bytes);
-      if (Start + Bytes <= ChunkBytes)
+      if (Start + Bytes <= Last->Bytes)
         return reinterpret_cast<char *>(Last) + Start;
     }
-    auto *NewChunk = static_cast<Chunk *>(mapMemory(ChunkBytes));
+    size_t NewBytes = Last ? ChunkBytes : FirstChunkBytes;
+    auto *NewChunk = static_cast<Chunk *>(mapMemory(NewBytes));
     if (!NewChunk)
       return nullptr;
+    if (Last)
+      systemCall(SYS_madvise, NewChunk, NewBytes, MADV_HUGEPAGE);
+    NewChunk->Bytes = NewBytes;
     if (!Current.compare_exchange_strong(Last, NewChunk))
-      systemCall(SYS_munmap, NewChunk, ChunkBytes);
+      systemCall(SYS_munmap, NewChunk, NewBytes);
   }
 }
 

@@ -4,15 +4,22 @@
 #define OFFLOAD_LIB_RUNTIME_SUPPORT_ARENA_H
 
 #include <cstddef>
+#include <cstdint>
 
 namespace offload::rt {
+
+/// Of a cache. Each allocation starts a line.
+inline constexpr size_t LineBytes = 64;
+
+/// The nodes, which instrumented code touches, lie together on few pages.
+enum class Pool : uint8_t { General, Nodes };
 
 /// Zeroed pages from the system, or null.
 void *mapMemory(size_t Bytes);
 
 /// Zeroed cache lines of their own, or null. Takes no lock, so it is safe in a
 /// signal handler and across fork.
-void *allocateBytes(size_t Bytes);
+void *allocateBytes(size_t Bytes, Pool From = Pool::General);
 
 template <typename T> T *allocate(size_t Count = 1) {
   return static_cast<T *>(allocateBytes(Count * sizeof(T)));

@@ -74,15 +74,21 @@ ObjectRange *findRange(AccessState &Access, const Footprint &Part) {
   return NewRange;
 }
 
-ObjectRange *addRange(AccessState &Access, const ProgramAccess &Shape,
-                      const Footprint &Part) {
+ObjectRange *addRange(AccessProbe &Probe, const RangeEvaluator &Nest,
+                      unsigned Index) {
+  AccessState &Access = Probe.Accesses[Index];
+  const ProgramAccess &Shape = Nest.access(Index);
+  const Footprint &Part = Nest.Footprints[Index];
   bool Unknown = !Part.Block.Owner;
   if (Part.Range.empty() || (Shape.Flags & ProgramAccess::Hidden) ||
       (Unknown &&
        (isOnStack(Part.Range.Begin) || format::slotOf(Part.Range.bytes()) ||
         (!Shape.Loop && (Shape.Flags & ProgramAccess::Opaque)))))
     return nullptr;
+  uint32_t NumBefore = Access.NumRanges;
   ObjectRange *Range = findRange(Access, Part);
+  if (Access.NumRanges != NumBefore)
+    Probe.LastNewEntry = Probe.Record.Entries;
   if (Range) {
     Access.Wanders |= Range->Record.Begin != Part.Range.Begin;
     Access.Grew |= Part.Range.Begin < Range->Record.Begin ||
@@ -168,8 +174,7 @@ void evaluateEntry(AccessProbe &Probe, RangeEvaluator &Nest, CachedEntry &Into,
   for (unsigned I = 0; I != Probe.NumAccesses; ++I) {
     const Footprint &Part = Nest.Footprints[I];
     CachedEntry::AccessSample &Sample = Into.Samples[I];
-    Sample = {addRange(Probe.Accesses[I], Nest.access(I), Part), Part.First,
-              Part.Length, Part.Block};
+    Sample = {addRange(Probe, Nest, I), Part.First, Part.Length, Part.Block};
     Sample.Strays = Part.Strays;
     if (PartIndex && !Part.Hits)
       Sample = {nullptr, 0, 0, {}, /*Share=*/0};
@@ -292,7 +297,7 @@ void observe(AccessProbe &Probe, RangeEvaluator &Nest, uint64_t Hash) {
     for (unsigned I = 0; I != Probe.NumAccesses; ++I) {
       AccessState &Access = Probe.Accesses[I];
       const Footprint &Part = Nest.Footprints[I];
-      ObjectRange *Range = addRange(Access, Nest.access(I), Part);
+      ObjectRange *Range = addRange(Probe, Nest, I);
       count(Access, {Range, Part.First, Part.Length, Part.Block}, Continues);
       if (!Access.Typical) {
         Access.Typical = Range;

@@ -94,6 +94,8 @@ struct AccessProbe {
   uint64_t TypicalBytes;
   /// Its last entry was seen.
   bool Continues;
+  /// The last entry in which an access got a new range.
+  uint64_t LastNewEntry;
 
   // For ProbeScheduler.cpp.
   int64_t CreditCycles;

@@ -2,6 +2,7 @@
 
 #include "ProbeScheduler.h"
 #include "../Support/Arena.h"
+#include "../Support/Inflate.h"
 #include "AccessProbe.h"
 #include "offload/Runtime/ProfileFormat.h"
 #include <utility>
@@ -14,6 +15,8 @@ struct ProbeScheduler {
   bool Busy;
   int64_t CreditCycles;
   uint64_t LastCycles;
+  /// What first entries have taken.
+  uint64_t FirstCycles;
   static constexpr unsigned BucketBits = 14;
   AccessProbe *Buckets[1U << BucketBits];
   RangeEvaluator Nest;
@@ -22,19 +25,26 @@ struct ProbeScheduler {
 namespace {
 
 // The unit is that of arch::cycles().
+/// What one level of accuracy spends on a thread's probes.
+struct Shares {
+  /// They may take 1 cycle in so many of its time on a core.
+  int64_t CyclesPerThreadCycle;
+  /// Once their first entries have taken this much, those of each end early.
+  uint64_t FirstCycles;
+};
+constexpr Shares HighShares{12, 1'000'000'000}, DefaultShares{48, 150'000'000};
+const Shares *Active = &DefaultShares;
+
 /// One probe may take 1 cycle in so many.
 constexpr int64_t CyclesPerProbeCycle = 32;
-/// Likewise for all probes of a thread together, of its time on a core.
-constexpr int64_t CyclesPerThreadCycle = 12;
 /// While the thread is in debt, a probe's cycles count so many times, and twice
-/// as many for each further MaxThreadCredit of debt. So thousands of probes
-/// together keep to the thread's share.
-constexpr int64_t DebtFactor = 8, MaxDoublings = 14;
+/// as many for each further DebtPerDoubling. So thousands of probes together
+/// keep to the thread's share.
+constexpr int64_t DebtFactor = 2, DebtPerDoubling = 4'000'000,
+                  MaxDoublings = 16;
 /// After so many bursts that show nothing new, a probe's share is halved, and
 /// at most so often. Its bursts get shorter, and no rarer.
 constexpr uint32_t QuietBurstsPerHalving = 16, MaxHalvings = 3;
-/// The sampler waits this long for each sleeper before it looks at them again.
-constexpr uint64_t CyclesPerSleeper = 5'000;
 /// What one call is charged at most, so that no sleep is much over a second.
 constexpr int64_t MaxCharge = 100'000'000;
 constexpr int64_t MinFirstCredit = 150'000, MaxProbeCredit = 3'000'000,
@@ -43,6 +53,8 @@ constexpr int64_t MinFirstCredit = 150'000, MaxProbeCredit = 3'000'000,
 constexpr int64_t MaxCallCycles = 3'000'000;
 /// So many first entries are seen regardless, within so many cycles.
 constexpr uint64_t FreeEntries = 32, FreeCycles = 6'000'000;
+/// First entries that end early do so after so many that show no new object.
+constexpr uint64_t QuietEntries = 4;
 
 constexpr uint64_t MaxProbeBytes = 40 << 20;
 
@@ -50,13 +62,16 @@ AccessProbe *AllProbes;
 std::atomic<uint64_t> ProbeBytes;
 /// The probes that fell asleep since the last tick.
 AccessProbe *NewSleepers;
-/// The other sleeping probes. Only the sampler uses this list.
-AccessProbe *Sleepers;
+/// The other sleeping probes, by the period in which they are due. Only the
+/// sampler uses this wheel, whose turn is longer than most sleeps.
+constexpr uint64_t NumPeriods = 1024, PeriodCycles = 1 << 22;
+AccessProbe *Sleepers[NumPeriods];
+uint64_t LastPeriod;
 
 uint64_t bytesAt(const Site &Caller) {
-  return Caller.Work[unsigned(Count::ReadBytes)] +
-         Caller.Work[unsigned(Count::WrittenBytes)] +
-         Caller.Work[unsigned(Count::Overhead)];
+  return Caller.Work[Site::slotOf(Count::ReadBytes)] +
+         Caller.Work[Site::slotOf(Count::WrittenBytes)] +
+         Caller.Work[Site::slotOf(Count::Overhead)];
 }
 
 /// Null if \p Flag is in the stand-in for a node or a site.
@@ -158,24 +173,28 @@ void charge(Thread &Self, AccessProbe &Probe, const OverheadTimer &Call) {
   uint64_t Cycles = Call.cycles(), Now = Call.began() + Cycles;
   auto Cost = int64_t(std::min<uint64_t>(Cycles, MaxCallCycles));
   earn(Scheduler.CreditCycles, Scheduler.LastCycles,
-       Self.Overhead.coreCycles(Now), CyclesPerThreadCycle, MaxThreadCredit);
+       Self.Overhead.coreCycles(Now), Active->CyclesPerThreadCycle,
+       MaxThreadCredit);
   earn(Probe.CreditCycles, Probe.LastCycles, Now, CyclesPerProbeCycle,
        MaxProbeCredit);
   Probe.SpentCycles += Cost;
   // One overlap that goes unseen makes a verdict wrong.
   bool Favoured =
       Probe.ChecksOverlap && Scheduler.CreditCycles > MaxThreadCredit / 2;
-  if ((Probe.Record.Entries < FreeEntries || Favoured) &&
-      Probe.SpentCycles < FreeCycles) {
+  bool IsEarly = Probe.Record.Entries < FreeEntries &&
+                 (Scheduler.FirstCycles < Active->FirstCycles ||
+                  Probe.Record.Entries < Probe.LastNewEntry + QuietEntries);
+  if ((IsEarly || Favoured) && Probe.SpentCycles < FreeCycles) {
+    Scheduler.FirstCycles += Cost;
     // First entries end by themselves, so they do not deepen a debt.
     Scheduler.CreditCycles -= Scheduler.CreditCycles > 0 ? Cost : 0;
     return;
   }
   Scheduler.CreditCycles =
-      std::max(Scheduler.CreditCycles - Cost, -MaxDoublings * MaxThreadCredit);
+      std::max(Scheduler.CreditCycles - Cost, -MaxDoublings * DebtPerDoubling);
   if (Scheduler.CreditCycles < 0)
     Cost = std::min(MaxCharge, (Cost * DebtFactor) << (-Scheduler.CreditCycles /
-                                                       MaxThreadCredit));
+                                                       DebtPerDoubling));
   else
     Cost <<= Probe.QuietBursts / QuietBurstsPerHalving;
   Probe.CreditCycles -= Cost;
@@ -191,14 +210,41 @@ void charge(Thread &Self, AccessProbe &Probe, const OverheadTimer &Call) {
   publish(NewSleepers, &Probe, &AccessProbe::NextAsleep);
 }
 
+/// Puts the others of the list from \p Next onto the wheel.
+void wakeDue(AccessProbe *Next, uint64_t Now) {
+  while (Next) {
+    AccessProbe &Probe = *Next;
+    Next = Probe.NextAsleep;
+    if (Probe.DueCycles > Now) {
+      Probe.NextAsleep = std::exchange(
+          Sleepers[Probe.DueCycles / PeriodCycles % NumPeriods], &Probe);
+      continue;
+    }
+    if (Probe.Caller)
+      Probe.Caller->UnprobedBytes += bytesAt(*Probe.Caller);
+    Probe.Queued = false;
+    __atomic_store_n(Probe.Flag, 0, __ATOMIC_RELEASE);
+  }
+}
+
 } // namespace
+
+void chooseProbeShares(bool HighLevel) {
+  Active = HighLevel ? &HighShares : &DefaultShares;
+}
 
 void serveProbe(uint32_t *Flag, ModuleDescriptor *Module,
                 uint32_t ProgramOffset, va_list Inputs) {
   Thread *Self = thisThread();
   if (Self && !Self->Probes && (Self->Probes = allocate<ProbeScheduler>()))
     Self->Probes->CreditCycles = MaxThreadCredit;
-  if (!Self || !Self->Probes || !Module->Loaded) {
+  if (Self && !acquire(Module->Tables)) {
+    OverheadTimer Unpacking(Self->Overhead);
+    if (!tablesOf(*Module))
+      TheForest.Flags |= format::AccessesMissing;
+  }
+  const char *Tables = acquire(Module->Tables);
+  if (!Self || !Self->Probes || !Module->Loaded || !Tables) {
     *Flag = 1;
     return;
   }
@@ -207,8 +253,8 @@ void serveProbe(uint32_t *Flag, ModuleDescriptor *Module,
   ProbeScheduler &Scheduler = *Self->Probes;
   if (__atomic_exchange_n(&Scheduler.Busy, true, __ATOMIC_ACQUIRE))
     return;
-  const auto &Program = *reinterpret_cast<const AddressProgram *>(
-      Module->Programs + ProgramOffset);
+  const auto &Program =
+      *reinterpret_cast<const AddressProgram *>(Tables + ProgramOffset);
   if (AccessProbe *Probe =
           findProbe(Scheduler, Flag, *Module, ProgramOffset, Program)) {
     observe(*Probe, Scheduler.Nest, Scheduler.Nest.start(Program, Inputs));
@@ -221,33 +267,18 @@ void serveProbe(uint32_t *Flag, ModuleDescriptor *Module,
 }
 
 void wakeProbes() {
-  static uint64_t DueCycles;
-  uint64_t Now = arch::cycles();
-  if (Now < DueCycles)
-    return;
-  DueCycles = Now;
-  for (AccessProbe *Probe =
-           __atomic_exchange_n(&NewSleepers, nullptr, __ATOMIC_ACQUIRE);
-       Probe;) {
-    AccessProbe *Next = std::exchange(Probe->NextAsleep, Sleepers);
-    Sleepers = std::exchange(Probe, Next);
-  }
-  for (AccessProbe **Link = &Sleepers; *Link; DueCycles += CyclesPerSleeper) {
-    AccessProbe &Probe = **Link;
-    if (Probe.DueCycles > Now) {
-      Link = &Probe.NextAsleep;
-      continue;
-    }
-    *Link = Probe.NextAsleep;
-    if (Probe.Caller)
-      Probe.Caller->UnprobedBytes += bytesAt(*Probe.Caller);
-    Probe.Queued = false;
-    __atomic_store_n(Probe.Flag, 0, __ATOMIC_RELEASE);
-  }
+  uint64_t Now = arch::cycles(), Period = Now / PeriodCycles;
+  wakeDue(__atomic_exchange_n(&NewSleepers, nullptr, __ATOMIC_ACQUIRE), Now);
+  uint64_t Passed = std::min(Period - LastPeriod, NumPeriods - 1);
+  for (uint64_t Back = 0; Back <= Passed; ++Back)
+    wakeDue(std::exchange(Sleepers[(Period - Back) % NumPeriods], nullptr),
+            Now);
+  LastPeriod = Period;
 }
 
 void forgetParentsProbes() {
-  NewSleepers = Sleepers = nullptr;
+  NewSleepers = nullptr;
+  arch::fillBytes(Sleepers, 0, sizeof(Sleepers));
   for (AccessProbe *Probe : newestFirst(AllProbes)) {
     Probe->Queued = false;
     *Probe->Flag = 0;

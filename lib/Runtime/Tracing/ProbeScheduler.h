@@ -15,6 +15,9 @@ namespace offload::rt {
 
 struct AccessProbe;
 
+/// Once, before any probe.
+void chooseProbeShares(bool HighLevel);
+
 /// As Runtime::Probe, above the low level.
 void serveProbe(uint32_t *Flag, ModuleDescriptor *Module,
                 uint32_t ProgramOffset, va_list Inputs);

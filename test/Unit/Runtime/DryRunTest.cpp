@@ -148,7 +148,7 @@ TEST(BudgetTest, ALoopSpendsItsStockAndThenWhatItEarns) {
 
   // After a run that was cut short, only one twice as long is of use. The two
   // open loops share what is earned.
-  Loop.charge(First, Plain, First.Steps, /*CutShort=*/true);
+  Loop.charge(First, Plain, First.Steps, Ending::CutShort);
   earnSteps(4 * First.Steps * limits().NanosPerEarnedStep);
   EXPECT_EQ(Loop.grant(Plain).Steps, 0U);
   Other.close();
@@ -156,13 +156,27 @@ TEST(BudgetTest, ALoopSpendsItsStockAndThenWhatItEarns) {
   Allowance Second = Loop.grant(Plain);
   EXPECT_EQ(Second.Steps, 3 * First.Steps);
   EXPECT_TRUE(Second.Earned);
-  Loop.charge(Second, Plain, Second.Steps, /*CutShort=*/false);
+  Loop.charge(Second, Plain, Second.Steps, Ending::Done);
   EXPECT_EQ(Loop.grant(Plain).Steps, 0U);
 
   Claim Novel{};
   Novel.Novel = true;
   EXPECT_EQ(Loop.grant(Novel).Steps, First.Steps);
   Loop.close();
+}
+
+TEST(BudgetTest, EntriesOfOneIterationSoonGetNoMoreCredit) {
+  chooseLimits(/*HighLevel=*/false);
+  earnSteps(1'000'000'000);
+  Account Loop{};
+  Claim Starved{};
+  Starved.Starved = true;
+  constexpr uint64_t Steps = 1'000'000;
+  unsigned Runs = 0;
+  for (; Loop.grant(Starved).StepsToSecond && Runs != 100; ++Runs)
+    Loop.charge(Loop.grant(Starved), Starved, Steps, Ending::Futile);
+  EXPECT_GE(Runs, 3U);
+  EXPECT_LT(Runs * Steps, limits().StockSteps / 2);
 }
 
 TEST(BudgetTest, AMinorLoopGetsLessAndTheHighLevelMore) {

@@ -1,5 +1,5 @@
 // A library of small vector routines, reached on thousands of call paths. Each
-// path has watches of its own, and they must share one budget.
+// path has probes of its own, and they must share one budget.
 
 #include <stdio.h>
 
