@@ -95,6 +95,29 @@ static std::string associate(ArrayRef<std::string> Associations) {
   return "associate (" + join(Associations, ", ") + ")";
 }
 
+/// Adds the names of \p Temporaries, each `name => array`. One that starts with
+/// the declaration of a pointer goes through that.
+static void associate(ArrayRef<std::string> Temporaries, Enclosure &Around) {
+  std::vector<std::string> Declarations, Assignments, Associations;
+  for (StringRef Text : Temporaries) {
+    auto [Declaration, Array] = Text.split(" => ");
+    StringRef Name = Declaration.split(":: ").second.split('(').first;
+    Associations.push_back(Name.empty() ? Text.str()
+                                        : formatv("{0} => {0}", Name));
+    if (Name.empty())
+      continue;
+    Declarations.push_back(Declaration.str());
+    Assignments.push_back(formatv("{0} => {1}", Name, Array));
+  }
+  if (!Declarations.empty()) {
+    Around.Before.emplace_back("block");
+    append_range(Around.Before, concat<std::string>(Declarations, Assignments));
+    Around.After.insert(Around.After.begin(), "end block");
+  }
+  Around.Before.push_back(associate(Associations));
+  Around.After.insert(Around.After.begin(), "end associate");
+}
+
 Insertion SiteLines::print(const Site &At, const Dialect &Spell,
                            bool Fortran) const {
   Enclosure Lines = {Declarations};
@@ -110,12 +133,10 @@ Insertion SiteLines::print(const Site &At, const Dialect &Spell,
       Around = {{Head.empty() ? "{" : Head}, {"}"}};
     else if (!Head.empty())
       Around = {{Head}, {"end if"}};
-    if (!Fortran) {
+    if (!Fortran)
       append_range(Around.Before, Ops.Temporaries);
-    } else if (!Ops.Temporaries.empty()) {
-      Around.Before.push_back(associate(Ops.Temporaries));
-      Around.After.insert(Around.After.begin(), "end associate");
-    }
+    else if (!Ops.Temporaries.empty())
+      associate(Ops.Temporaries, Around);
     append_range(Side, Around.Before);
     for (ArrayRef<DataItem> Items : Ops.Directives)
       Side.push_back(Spell.data(Kind, Items, Condition));

@@ -233,6 +233,21 @@ void Porter::unshare(ArrayRef<unsigned> Loops) {
     Options.Unshared.push_back(Profile.Loops[Loop].Id);
 }
 
+/// Flang may do all dimensions of an array statement in one loop, or the first
+/// by a call. Adds those that only the patch has.
+static void addDimensions(std::vector<GridLevel> &Grid,
+                          const LoopIndex &Known) {
+  for (const Stmt *Outer; (Outer = Grid.back().Loop) && Outer->WrittenOut &&
+                          Outer->WrittenOut->Declaration &&
+                          Outer->body().Children.size() == 1;) {
+    const Stmt *Inner = Outer->body().Children[0];
+    if (Inner->Kind != Stmt::Loop || Known.count(Inner))
+      return;
+    Grid.push_back(GridLevel(Grid.back()));
+    Grid.back().Loop = Inner;
+  }
+}
+
 std::optional<KernelRefusal> Porter::planKernel(const Result &Modeled,
                                                 unsigned Loop) {
   std::list<Kernel> &Instances = Kernels[Loop];
@@ -257,6 +272,12 @@ std::optional<KernelRefusal> Porter::planKernel(const Result &Modeled,
       continue;
     std::vector<GridLevel> Grid =
         findLevels(Modeled, Modeled.Loops[Loop].GridLoops, S);
+    size_t NumPriced = Grid.size();
+    if (isFortran() && Wanted.second.empty())
+      addDimensions(Grid, ProfileLoops);
+    Kernel Trial;
+    if (Grid.size() > NumPriced && KernelPlanner(*Ctx, Grid, Trial).run())
+      Grid.resize(NumPriced);
     Kernel &Launch = Instances.emplace_back();
     Launch.ProfileLoop = Loop;
     Launch.LoopId = Profile.Loops[Loop].Id;
@@ -421,7 +442,10 @@ void Porter::placeData(ArrayRef<unsigned> Loops) {
   Ctx->clearPlan();
   for (unsigned Loop : Loops)
     for (Kernel &Launch : Kernels[Loop])
-      Ctx->Kernels[&Launch.loop()] = &Launch;
+      // Flang may have made several nests of one statement.
+      if (Kernel *&Chosen = Ctx->Kernels[&Launch.loop()];
+          !Chosen || Chosen->Grid.size() <= Launch.Grid.size())
+        Chosen = &Launch;
   Lacking = port::placeData(*Ctx, Options.Launches == Schedule::Async,
                             ProfileLoops, Latest);
 }
@@ -721,9 +745,11 @@ Error Porter::writePatch(DataPlan::StrategyTy Strategy, const Result &Wanted,
     Ported.WrittenMainRange = rangeAsWritten(*Part, Ported.WrittenMainSpeedup);
   }
   for (unsigned Loop : *Loops)
-    Ported.Kernels.emplace_back(
-        Modeled->Loops[Loop].Name.Text,
-        describeKernel(Kernels[Loop].front(), Modeled->Loops[Loop]));
+    // Other loops of the profile may stand for the same statement.
+    if (const Kernel &Launch = Kernels[Loop].front();
+        Ctx->Kernels[&Launch.loop()] == &Launch)
+      Ported.Kernels.emplace_back(Modeled->Loops[Loop].Name.Text,
+                                  describeKernel(Launch, Modeled->Loops[Loop]));
   for (unsigned Loop : *Loops)
     if (MappingKind Better = Planned[Loop].Mapping.Kind;
         Better != MappingKind::Flat && !Kernels[Loop].front().TeamThreads)

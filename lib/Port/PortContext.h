@@ -112,6 +112,8 @@ struct Kernel {
   /// iteration gets a slice of a larger array; see WorkArrays.cpp.
   std::vector<const Variable *> Sliced;
   std::vector<const Expr *> HoistedCalls;
+  /// Fortran: the constant arrays that get an associate name in its body.
+  std::set<std::string> ConstantTables;
   /// The dimensions that the larger arrays add, and an iteration's subscripts.
   std::string SliceBounds, SliceSubscripts;
   /// Fortran: the calls that move to a loop of the host, the pointers that one

@@ -36,10 +36,19 @@ static void printLoops(StringRef Title, decltype(PortResult::Kernels) Loops,
 /// Each with what porting it would gain, the most valuable first.
 static decltype(PortResult::Kernels)
 describeRefusals(const PortResult &Ported) {
+  // Flang may make several loops of one statement.
+  std::vector<RefusedLoop> Refusals;
+  std::map<std::pair<std::string, std::string>, double> SavedByLine;
+  for (const RefusedLoop &Loop : Ported.Plan.Refusals) {
+    auto [Entry, IsNew] =
+        SavedByLine.try_emplace({Loop.Name, Loop.Cause.text()});
+    Entry->second += Ported.SavedSeconds.lookup(Loop.LoopId);
+    if (IsNew)
+      Refusals.push_back(Loop);
+  }
   auto SavedBy = [&](const RefusedLoop &Loop) {
-    return Ported.SavedSeconds.lookup(Loop.LoopId);
+    return SavedByLine[{Loop.Name, Loop.Cause.text()}];
   };
-  std::vector<RefusedLoop> Refusals = Ported.Plan.Refusals;
   stable_sort(Refusals, descending(SavedBy));
   double Seconds = Ported.HostSeconds / Ported.Written.Speedup;
   decltype(PortResult::Kernels) Lines;

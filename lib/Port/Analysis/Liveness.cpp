@@ -48,11 +48,17 @@ static FirstUse firstUse(const Expr &E, const LivePlace &Var) {
 
 static FirstUse firstUse(ArrayRef<Stmt *> Stmts, const LivePlace &Var) {
   bool Jumps = false;
+  // A GO TO may pass a write, which then holds only up to the next label.
+  bool Passes = false, IsWritten = false;
   for (const Stmt *S : Stmts) {
-    FirstUse Use = firstUse(*S, Var);
-    if (Use != FirstUse::Neither)
+    IsWritten &= !S->IsJumpTarget;
+    FirstUse Use = IsWritten ? FirstUse::Neither : firstUse(*S, Var);
+    if (Use == FirstUse::Reads || (Use == FirstUse::Writes && !Passes))
       return Jumps ? onlyMaybe(Use) : Use;
+    IsWritten |= Use == FirstUse::Writes;
     Jumps |= leavesBy(*S, Stmt::Break) || leavesBy(*S, Stmt::Continue);
+    Passes |= S->Owner && S->Owner->IsFortran && S->Owner->HasGoto &&
+              leavesBy(*S, Stmt::Goto);
   }
   return FirstUse::Neither;
 }

@@ -31,6 +31,8 @@ struct WantedLoops {
   /// The profile leaves out functions that have no loop, so a call of one of
   /// these in such a function has no position.
   std::set<std::string> Algorithms;
+  /// Fortran: those of the plan for which Flang fills an array of its own.
+  std::set<Location> WithTemporary;
 };
 
 /// By their paths: the files that have such a loop or call.

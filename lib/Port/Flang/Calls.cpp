@@ -410,6 +410,50 @@ Expr *Lowering::lowerInquiry(const CallParts &Call, const Type *Ty) {
   return opaque(Parts, Ty);
 }
 
+/// Three calls of MOVE_ALLOC exchange two arrays through a third.
+void Lowering::findSwaps() {
+  const Procedure &Current = *Now.Current;
+  auto MoveOf = [](const Node &Item) {
+    std::vector<Argument> Arguments;
+    if (Item.is("Statement") && !Item.Value && Item[0].is("CallStmt") &&
+        CallParts(Item[0]).isIntrinsic() &&
+        CallParts(Item[0]).Callee->Name == "move_alloc")
+      Arguments = CallParts(Item[0]).Arguments;
+    return Arguments.size() == 2 && Arguments[0].Keyword != "to"
+               ? Arguments
+               : std::vector<Argument>();
+  };
+  auto Refills = [&](const Node &Item, const Argument &Empty) {
+    return !MoveOf(Item).empty() && Empty.Value->IsSpelled &&
+           MoveOf(Item)[1].Value->Range.text() == Empty.Value->Range.text();
+  };
+  // By a variable: its mentions outside swaps, and the swaps' first calls.
+  std::map<const Entity *, int> NumOthers;
+  std::multimap<const Entity *, const Node *> Starts;
+  Current.Tree->child("Block")->walk([&](const Node &N) {
+    NumOthers[N.Named] += 1;
+    for (size_t I = 0; N.is("Block") && I + 2 < N.Children.size(); ++I) {
+      const std::vector<Argument> First = MoveOf(N[I]);
+      if (First.empty() || !Refills(N[I + 1], First[0]) ||
+          !Refills(N[I + 2], MoveOf(N[I + 1])[0]))
+        continue;
+      Now.Swaps.insert({&N[I + 1][0], &N[I + 2][0]});
+      if (const Entity *Spare = First[1].Value->bare().Named;
+          Spare && Spare == MoveOf(N[I + 2])[0].Value->bare().Named) {
+        NumOthers[Spare] -= 2;
+        Starts.emplace(Spare, &N[I][0]);
+      }
+    }
+    return true;
+  });
+  for (auto [Spare, Call] : Starts)
+    if (!NumOthers[Spare] && Spare->Owner == Current.Names &&
+        !Spare->has(Dummy) && !Shared.count(Spare)) {
+      Now.Spares.insert(Spare);
+      Now.Swaps.insert(Call);
+    }
+}
+
 Expr *Lowering::callIntrinsic(const Node &Reference, const CallParts &Call,
                               const Type *Ty) {
   StringRef Name = Call.Callee->Name;
@@ -423,7 +467,8 @@ Expr *Lowering::callIntrinsic(const Node &Reference, const CallParts &Call,
     const Node &From = *Arguments[0].Value, &To = *Arguments[1].Value;
     Exprs Steps = {
         library(Name, {addressOf(cellOf(From)), addressOf(cellOf(To))})};
-    addFrees([&] { return cellOf(To); }, *To.whole(), "return", Steps);
+    if (!Now.Swaps.count(&Reference))
+      addFrees([&] { return cellOf(To); }, *To.whole(), "return", Steps);
     append_values(Steps, assign(cellOf(To), load(cellOf(From))),
                   assign(cellOf(From), literal(0)));
     return opaque(Steps);

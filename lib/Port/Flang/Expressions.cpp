@@ -253,6 +253,11 @@ Expr *Lowering::lowerValue(const Node &Value) {
   } else {
     Result = readAll(Inner);
     Result->Ty = Ty;
+    if ((Inner.is("ArrayElement") || Inner.is("StructureComponent")) &&
+        findExpr(*Result, [](const Expr &E) { return E.Decl; })) {
+      Result->IsOfTable = true;
+      Result->Name = Inner.firstName().Text;
+    }
   }
   if (!Result->Text.Source)
     Result->Text = Value.Range;

@@ -152,17 +152,17 @@ std::string layOut(const File &Source, const std::string &Indent,
     if (Line.starts_with("end "))
       return -1;
     return int(Line == "block" || Line.starts_with("associate (") ||
-               Line.starts_with("do ") || Line.ends_with(") then"));
+               Line.starts_with("do ") ||
+               (Line.starts_with("if ") && Line.ends_with(") then")));
   };
   std::string Text;
   size_t Depth = 0;
   for (auto [I, Line] : enumerate(Lines)) {
     Depth -= Depth && StepOf(Line) < 0;
     StringRef Words = StringRef(Line).ltrim();
-    Text +=
-        wrap(Source,
-             Indent + std::string(2 * Depth + Line.size() - Words.size(), ' '),
-             Words);
+    bool IsElse = Depth && (Words == "else" || Words.starts_with("else if ("));
+    size_t Margin = 2 * (Depth - IsElse) + Line.size() - Words.size();
+    Text += wrap(Source, Indent + std::string(Margin, ' '), Words);
     // What stays open encloses text that keeps its indentation.
     int Open = StepOf(Line);
     if (Open > 0)

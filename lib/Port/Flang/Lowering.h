@@ -69,7 +69,15 @@ private:
     /// The labels to which a jump leads, and the statements that have labels.
     std::set<int64_t> Targets = {};
     std::vector<std::pair<int64_t, Stmt *>> Labelled = {};
+    /// Each jump, with the statement that it stands for, and how many loops it
+    /// leaves if that names one.
+    std::vector<std::tuple<Stmt *, const Node *, std::optional<size_t>>> Jumps =
+        {};
     std::set<const Variable *> Assigned = {}, Spread = {};
+    /// The calls of MOVE_ALLOC that free nothing, and the variables that are
+    /// allocated only between two of those.
+    std::set<const Node *> Swaps = {};
+    std::set<const Entity *> Spares = {};
   };
   /// The counters that run through the triplets of a section.
   struct Sweep {
@@ -156,6 +164,7 @@ private:
   Expr *callProcedure(Procedure &Callee, const CallParts &Call, const Type *Ty,
                       const TextRange &Text);
   Expr *callLibrary(const CallParts &Call, const Type *Ty);
+  void findSwaps();
   Expr *lowerMessage(llvm::StringRef Name, const Node &Buffer);
   Expr *lowerInquiry(const CallParts &Call, const Type *Ty);
   Expr *callIntrinsic(const Node &Reference, const CallParts &Call,
@@ -167,6 +176,7 @@ private:
                 Expr *Value = nullptr);
   Stmt *part(Expr *Value, const TextRange &Text);
   Stmt *jump(const Node &Root);
+  void linkJumps();
   Stmt *lowerBlock(const Node &Block, const TextRange &Around,
                    std::vector<Stmt *> Start = {});
   Stmt *lower(const Node &Item);

@@ -93,7 +93,7 @@ Expr *Lowering::leaveScope() {
       if (!Name->has(IntentIn | ByValue) && Cell()->Kind == Expr::Var &&
           !Cell()->Ty->Element)
         Steps.push_back(load(Cell()));
-    } else if (Name != Current.Name->Result) {
+    } else if (Name != Current.Name->Result && !Now.Spares.count(Name)) {
       addFrees(Cell, *Name, "return", Steps);
       if (Name->Rank && !Name->has(Allocatable | Pointer))
         Steps.push_back(library("return", startOf(Cell()), ArgEffect::Free));
@@ -151,6 +151,7 @@ void Lowering::define(Procedure &Callee) {
         return !N.is("SpecificationExpr");
       });
 
+  findSwaps();
   // Entries for the procedure's own arrays follow this empty statement.
   Stmt *Start = newStmt(Stmt::Simple);
   Start->Text = Fn.Declarations;
@@ -164,11 +165,7 @@ void Lowering::define(Procedure &Callee) {
   if (const Node &Closing = Tree.Children.back(); Closing.Value)
     Now.Labelled.emplace_back(*Closing.Value, Return);
   Written->Children.push_back(Return);
-  for (auto [Label, S] : Now.Labelled)
-    if (Now.Targets.count(Label)) {
-      S->IsJumpTarget = true;
-      S->Text.CanPrepend = false;
-    }
+  linkJumps();
 
   for (const Scope *In = Callee.Names; In; In = In->Parent)
     for (const auto &[Spelling, Name] : In->Names)

@@ -35,7 +35,8 @@ static bool isAllocatable(const Node &Array) {
 }
 
 bool forEachArrayOperand(const Node &Value,
-                         function_ref<void(const Node &)> Visit) {
+                         function_ref<void(const Node &)> Visit,
+                         function_ref<bool(const Node &)> Follow) {
   const Node &Inner = Value.bare();
   if (!Value.Rank)
     return true;
@@ -47,7 +48,7 @@ bool forEachArrayOperand(const Node &Value,
   if (Inner.is("FunctionReference")) {
     CallParts Call(Inner);
     if (!Call.Callee || !Call.Callee->has(Elemental) || Call.Object)
-      return false;
+      return Follow && Follow(Value);
     for (const Argument &Passed : Call.Arguments)
       Operands.push_back(Passed.Value);
   } else if (StringRef(Inner.Kind).starts_with("Expr::") &&
@@ -56,7 +57,7 @@ bool forEachArrayOperand(const Node &Value,
   }
   return !Operands.empty() && all_of(Operands, [&](const Node *Operand) {
     return Operand->Ty.Class != Category::Derived &&
-           forEachArrayOperand(*Operand, Visit);
+           forEachArrayOperand(*Operand, Visit, Follow);
   });
 }
 
@@ -76,12 +77,21 @@ bool Shapes::mayReallocate(const Node &Assignment) const {
     return true;
   const History *Own = historyOf(Target);
   bool Keeps = !Assignment[1].Rank;
-  forEachArrayOperand(Assignment[1], [&](const Node &Operand) {
+  auto Compare = [&](const Node &Operand) {
     const History *Other = historyOf(Operand);
     Keeps |= wordsOf(Operand.bare()) == wordsOf(Target.bare()) ||
              (Own && Other && Own->Events == Other->Events &&
               parentOf(Target) == parentOf(Operand));
-  });
+  };
+  // Any operand gives the shape, whatever the others are.
+  std::function<bool(const Node &)> Follow = [&](const Node &Value) {
+    if (const CallParts Call(Value.bare()); Call.isIntrinsic() &&
+                                            Call.Callee->Name == "cshift" &&
+                                            Call.Arguments[0].Keyword.empty())
+      forEachArrayOperand(*Call.Arguments[0].Value, Compare, Follow);
+    return true;
+  };
+  forEachArrayOperand(Assignment[1], Compare, Follow);
   return !Keeps;
 }
 

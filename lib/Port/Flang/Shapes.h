@@ -43,9 +43,11 @@ private:
 };
 
 /// Goes through the designators that give \p Value its shape. Returns false if
-/// anything but these and elemental operations does.
-bool forEachArrayOperand(const Node &Value,
-                         llvm::function_ref<void(const Node &)> Visit);
+/// anything but these and elemental operations does, or a call that \p Follow
+/// accepts.
+bool forEachArrayOperand(
+    const Node &Value, llvm::function_ref<void(const Node &)> Visit,
+    llvm::function_ref<bool(const Node &)> Follow = nullptr);
 
 } // namespace offload::port::fortran
 

@@ -48,7 +48,39 @@ Stmt *Lowering::jump(const Node &Root) {
         Now.Targets.insert(*N.Value);
       return true;
     });
-  return newStmt(Stmt::Goto);
+  std::optional<size_t> NumLeft;
+  if (Root.is("ExitStmt") || Root.is("CycleStmt"))
+    for (auto [I, Loop] : enumerate(reverse(Now.Loops)))
+      if (!Root.Children.empty() && Loop.Name == Root[0].Text)
+        NumLeft = I + Root.is("ExitStmt");
+  return std::get<Stmt *>(
+      Now.Jumps.emplace_back(newStmt(Stmt::Goto), &Root, NumLeft));
+}
+
+/// Once the statements of a procedure have their parents.
+void Lowering::linkJumps() {
+  for (auto [Label, S] : Now.Labelled)
+    if (Now.Targets.count(Label)) {
+      S->IsJumpTarget = true;
+      S->Text.CanPrepend = false;
+    }
+  for (auto [Jump, Root, NumLeft] : Now.Jumps) {
+    if (!NumLeft && !Root->is("GotoStmt") && !Root->is("ComputedGotoStmt") &&
+        !Root->is("ArithmeticIfStmt"))
+      continue;
+    const Stmt *Loop = Jump->enclosing(Stmt::Loop);
+    for (size_t Count = NumLeft.value_or(0); Count && Loop; --Count)
+      Loop = Loop->enclosing(Stmt::Loop);
+    Root->walk([&](const Node &N) {
+      auto IsInside = [&](const auto &Target) {
+        return Target.first == N.Value && Target.second->isWithin(Loop->body());
+      };
+      while (N.is("Label") && Loop && none_of(Now.Labelled, IsInside))
+        Loop = Loop->enclosing(Stmt::Loop);
+      return !N.is("Expr");
+    });
+    Jump->JumpsWithin = Loop;
+  }
 }
 
 Stmt *Lowering::lowerBlock(const Node &Block, const TextRange &Around,
@@ -334,7 +366,7 @@ Stmt *Lowering::lowerDo(const Node &Construct) {
     // A jump from an inner loop leads there.
     Body->Children.push_back(part(nullptr, {Text.Source, Text.End, Text.End}));
     Body->Children.back()->Parent = Body;
-    Body->Children.back()->IsJumpTarget = true;
+    Now.Labelled.emplace_back(*Open.EndLabel, Body->Children.back());
   }
   if (!End.Range.Source)
     closeEnd(*Body, Text.End);

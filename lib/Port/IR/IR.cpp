@@ -156,7 +156,8 @@ bool leavesBy(const Stmt &Root, Stmt::KindTy Jump) {
     };
     bool Local = Jump == Stmt::Break || Jump == Stmt::Continue;
     Leaves |= !(Local && Caught(Stmt::Loop)) &&
-              !(Jump == Stmt::Break && Caught(Stmt::Switch));
+              !(Jump == Stmt::Break && Caught(Stmt::Switch)) &&
+              !(S.JumpsWithin && S.JumpsWithin->isWithin(Root));
   });
   return Leaves;
 }

@@ -38,7 +38,8 @@ struct PlainLoop {
   std::vector<Piece> Pieces;
   /// The byte of its `for`, and where the user's file has the loop or the call.
   unsigned Keyword = 0, Line = 0, Column = 0;
-  /// The algorithm's name, and the variable for its result. Each may be empty.
+  /// The algorithm's name, and the variable for its result: in Fortran an array
+  /// that a statement's value goes through. Each may be empty.
   std::string Algorithm = {}, Result = {};
   /// If not 0, the later one of File::PlainLoops that declares its variables.
   /// That has no line.
@@ -270,6 +271,8 @@ struct Expr {
   bool IsMessage = false;
   bool Reshapes = false; ///< Cast: to the same array, with other subscripts.
   bool HasGaps = false;  ///< Cast: to a section that a compiler may copy.
+  /// Opaque: a part of the Fortran constant `Name` that a variable selects.
+  bool IsOfTable = false;
 
   bool isPlace() const { return Kind <= Index; }
   bool isPure() const { return Kind <= Binary; }
@@ -316,7 +319,10 @@ struct Stmt {
   std::vector<const Variable *> Declares; ///< Simple: its variables.
   bool Braced = false;                    ///< Block: the text has its braces.
   bool IsJumpTarget = false;              ///< Fortran: a jump may lead to it.
-  bool IsOneLine = false;        ///< If: a Fortran IF statement, with no THEN.
+  bool IsOneLine = false; ///< If: a Fortran IF statement, with no THEN.
+  /// Goto, in Fortran: the innermost loop that it does not leave, if one is
+  /// known.
+  const Stmt *JumpsWithin = nullptr;
   unsigned Line = 0, Column = 0; ///< Loop: of its keyword.
   bool IsFor = false;            ///< Loop: a `for` with three clauses.
   bool InMacro = false;          ///< Loop: its keyword is in a macro.

@@ -52,6 +52,13 @@ void addWanted(const Result &Modeled, unsigned Loop, WantedLoops &Wanted) {
   const RunLoop &Source = Modeled.Profile->Loops[Loop];
   if (!Source.InSystemHeader)
     Wanted.Positions.insert(withoutFolder(Source.Where));
+  if (Modeled.Loops[Loop].offloaded())
+    for (auto [I, Level] : enumerate(Modeled.Profile->Loops))
+      if (statementOf(Modeled.Profile->Loops, I) == Loop &&
+          any_of(Level.Facts.Accesses, [](const AccessGroup &Group) {
+            return Group.Writes && Group.Array == "temporary";
+          }))
+        Wanted.WithTemporary.insert(withoutFolder(Source.Where));
   for (const Location &Call : Modeled.Loops[Loop].Name.Calls) {
     Wanted.Positions.insert(withoutFolder(Call));
     Wanted.Algorithms.emplace(algorithmOf(*Modeled.Profile, Source));
@@ -208,7 +215,16 @@ joinFortranLoops(const ProgramIR &Program, const Run &Profile) {
       return;
     ArrayRef<unsigned> Nests =
         ByPosition[{S.Text.Source->Path, S.Line, S.Column}];
-    for (unsigned I : S.WrittenOut ? Nests : Nests.take_front()) {
+    // A statement's nests get Flang's in their order.
+    const auto Own =
+        to_vector(make_filter_range(S.Parent->Children, [&](const Stmt *Other) {
+          return Other == &S ||
+                 (S.WrittenOut && Other->WrittenOut == S.WrittenOut);
+        }));
+    for (auto [Place, I] :
+         enumerate(S.WrittenOut ? Nests : Nests.take_front())) {
+      if (Own[Place * Own.size() / Nests.size()] != &S)
+        continue;
       std::optional<unsigned> Next = I;
       forEachStmt(S, [&](const Stmt &Level) {
         if (!Next || (&Level != &S &&

@@ -41,17 +41,21 @@ private:
   void addCounters(const Kernel &Launch, KernelPlan &Planned);
   void addStandIns(const Kernel &Launch, KernelPlan &Planned);
   void splitSubroutine(const Function &Callee, const HoistedCall &Hoisted);
+  void encloseBody(const Kernel &Launch, KernelPlan &Planned,
+                   ArrayRef<std::string> Before, const char *After);
   void addWorkArrays(const Kernel &Launch, KernelPlan &Planned);
   void addHostLoops(const Kernel &Launch, KernelPlan &Planned);
   void addData(const Kernel &Launch, KernelPlan &Planned) override;
   void addCallees(const Kernel &Launch, KernelPlan &Planned) override;
   void addDeviceVariables() override;
   void addFileStarts() override;
+  void makeImpure(const Function &Fn);
   void insert(const Insertion &New) override;
 
   std::map<std::pair<const File *, unsigned>, Site> DeclarationSites;
   /// The subroutines that take their automatic arrays, with their new names.
   std::map<const Function *, std::string> Split;
+  std::set<const Function *> Impure;
   /// By a function and a name: the text that this stands for.
   std::map<std::pair<const Function *, std::string>, std::string> Aliases;
 };
@@ -194,6 +198,15 @@ void FortranRewriter::addResidents(const ResidentGroup &Group) {
     }
     DataOp &Op = Plan.Data.Lifetimes.emplace_back(
         arrayOp(Step.Kind, *Step.At, Step.Span, Whole));
+    // Flang would leave the descriptor of a name that may have gaps on the
+    // device, where a later one on the same stack runs into it.
+    if (const Type &Ty = *Step.Span.Ty; Step.Span.NeedsAlias &&
+                                        Ty.MayHaveGaps &&
+                                        !Ty.Element->Declaration.empty())
+      Op.Temporary =
+          formatv("{0}(kind({1})), pointer, contiguous :: {2}({3}) => {1}",
+                  Ty.Element->Declaration, Step.Span.Pointer,
+                  Op.Item.Section.Name, join(Lines(Ty.Rank, ":"), ","));
     Op.Late = Step.Kind == DataOp::Enter;
     Op.Item.CopyIn = Op.Late && !Step.IsUndefined;
   }
@@ -322,6 +335,16 @@ void FortranRewriter::splitSubroutine(const Function &Callee,
     Changes.replace(Hoisted.EndName, Hoisted.Name);
 }
 
+void FortranRewriter::encloseBody(const Kernel &Launch, KernelPlan &Planned,
+                                  ArrayRef<std::string> Before,
+                                  const char *After) {
+  const Stmt &Body = Launch.Grid.back()->body();
+  for (const std::string &Line : Before)
+    Plan.Declarations.emplace_back(siteOf(*Body.Children.front()), Line);
+  Planned.Additions.insert(Planned.Additions.begin(),
+                           {siteOf(*Body.Children.back()), After});
+}
+
 /// See WorkArrays.cpp.
 void FortranRewriter::addWorkArrays(const Kernel &Launch, KernelPlan &Planned) {
   if (Launch.SliceBounds.empty())
@@ -379,19 +402,13 @@ void FortranRewriter::addWorkArrays(const Kernel &Launch, KernelPlan &Planned) {
     Targets.push_back(
         formatv("{0}({1}) => {2}", Var->Name, join(Starts, ","), Slice));
   }
-  const Stmt &Body = Launch.Grid.back()->body();
-  auto AroundBody = [&](ArrayRef<std::string> Before, const char *After) {
-    for (const std::string &Line : Before)
-      Plan.Declarations.emplace_back(siteOf(*Body.Children.front()), Line);
-    Planned.Additions.insert(Planned.Additions.begin(),
-                             {siteOf(*Body.Children.back()), After});
-  };
   if (!Associations.empty())
-    AroundBody("associate (" + join(Associations, ", ") + ")", "end associate");
+    encloseBody(Launch, Planned, "associate (" + join(Associations, ", ") + ")",
+                "end associate");
   if (!Pointers.empty()) {
     Pointers.insert(Pointers.begin(), "block");
     append_range(Pointers, Targets);
-    AroundBody(Pointers, "end block");
+    encloseBody(Launch, Planned, Pointers, "end block");
   }
   for (const Expr *Call : Launch.HoistedCalls) {
     const HoistedCall &Hoisted = Ctx.Program.HoistedCalls.at(Call);
@@ -502,6 +519,12 @@ void FortranRewriter::addData(const Kernel &Launch, KernelPlan &Planned) {
                [&](auto &Item) { return Item.Section.Name == Var->Name; });
       Planned.Data.push_back({{Var->Name}, true, IsReduced, /*Always=*/true});
     }
+  Lines Tables;
+  for (const std::string &Name : Launch.ConstantTables)
+    Tables.push_back(formatv("{0} => {0}", Name));
+  if (!Tables.empty())
+    encloseBody(Launch, Planned, "associate (" + join(Tables, ", ") + ")",
+                "end associate");
   addLastValues(Launch, Planned);
   addCounters(Launch, Planned);
   addStandIns(Launch, Planned);
@@ -543,8 +566,38 @@ void FortranRewriter::addFileStarts() {
   append_range(Plan.Data.FileStarts, Starts);
 }
 
+/// No statement of a pure procedure may have a directive, and none may call a
+/// procedure that is not pure.
+void FortranRewriter::makeImpure(const Function &Fn) {
+  const File &Source = *Fn.Text.Source;
+  StringRef Code = StringRef(Source.Code).substr(Fn.Text.Begin);
+  unsigned End = Fn.Text.Begin + std::min({Code.find("subroutine"),
+                                           Code.find("function"), Code.size()});
+  if (Fn.Name == "main" || Split.count(&Fn) || !Impure.insert(&Fn).second ||
+      findName(Fn, "impure", Fn.Text.Begin, End))
+    return;
+  std::optional<TextRange> Pure = findName(Fn, "pure", Fn.Text.Begin, End),
+                           Elemental =
+                               findName(Fn, "elemental", Fn.Text.Begin, End);
+  if (!Pure && !Elemental)
+    return;
+  if (Pure)
+    Changes.replace(
+        {&Source, Pure->Begin, Pure->End + (Source.Text[Pure->End] == ' ')},
+        "");
+  if (Elemental)
+    Changes.replace(*Elemental, "impure " + Elemental->text().str());
+  for (const Expr &Call : Ctx.Program.Exprs)
+    if (Call.Callee == &Fn && Call.Parent)
+      makeImpure(*Call.Parent->Owner);
+}
+
 void FortranRewriter::insert(const Insertion &New) {
   const auto &[Text, S] = Anchors[New.At.Anchor];
+  if (S &&
+      any_of(concat<const std::string>(New.Lines.Before, New.Lines.After),
+             [](StringRef Line) { return Line.ltrim().starts_with("!$"); }))
+    makeImpure(*S->Owner);
   if (const Stmt *Branch = S ? S->Parent->Parent : nullptr;
       Branch && Branch->IsOneLine)
     return Changes.openIf(Branch->Text, Text, depthOf(S), New.Lines);

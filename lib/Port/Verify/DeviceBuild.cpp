@@ -224,7 +224,7 @@ Expected<std::optional<Refusal>> DeviceBuild::findFault(const Texts &Patched) {
   for (const std::string &Symbol : Undefined)
     if (!Defined.count(Symbol) && !isInGpuLibrary(Symbol))
       return Refusal{Refusal::LinkError, {fortranScopedName(demangle(Symbol))}};
-  return std::nullopt;
+  return findGfortranFault(Patched);
 }
 
 } // namespace offload::port

@@ -199,7 +199,11 @@ DeviceBuild::compileFortran(unsigned Unit, const Texts &Patched,
 
 Expected<std::optional<Refusal>>
 DeviceBuild::findGfortranFault(const Texts &Patched) {
-  if (!sys::findProgramByName("gfortran"))
+  // GCC 12 rejects the requirement of unified memory.
+  if (!sys::findProgramByName("gfortran") ||
+      any_of(make_second_range(Patched), [](StringRef Text) {
+        return Text.contains("unified_shared_memory");
+      }))
     return std::nullopt;
   CompiledUnits After, Before;
   for (auto [I, Unit] : enumerate(Units)) {

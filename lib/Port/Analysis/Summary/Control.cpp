@@ -245,8 +245,11 @@ void Executor::execute(const Stmt &S) {
       record(Access::Free, {}, S.Children[0]->Value,
              [&](const CallContext &) { return Objects; });
   }
-  if (S.IsJumpTarget)
-    forget(*S.Owner->Body);
+  if (S.IsJumpTarget) {
+    // No jump leads into a loop, unless one has left that.
+    const Stmt *Loop = S.enclosing(Stmt::Loop);
+    forget(Loop && !leaves(*Loop) ? Loop->body() : *S.Owner->Body);
+  }
   for (const Variable *Var : S.Declares) {
     if (Top == &Root && Var->Owner)
       Declared.insert(Var);
@@ -291,7 +294,9 @@ void Executor::execute(const Stmt &S) {
       obstruct({Refusal::Statement, {"a directive of OpenMP"}}, S.Text);
     break;
   case Stmt::Goto:
-    obstruct({Refusal::Statement, {"a 'goto'"}}, S.Text);
+    // Only Fortran's statements say where jumps lead.
+    if (!S.Owner->IsFortran)
+      obstruct({Refusal::Statement, {"a 'goto'"}}, S.Text);
     return;
   default:
     if (S.Directive)
@@ -322,6 +327,9 @@ void Executor::executeAll(ArrayRef<const Stmt *> Stmts) {
     if (S->IsJumpTarget && Stmts.size() > 1)
       pushScope();
     execute(*S);
+    // A jump may lead to the end of a construct.
+    if (S->Owner->IsFortran && S->Owner->HasGoto && leavesBy(*S, Stmt::Goto))
+      forget(*S);
     if (KernelLoop && guardsArrays(*S))
       pushScope();
     if (S == Stmts.back() || !leaves(*S))

@@ -15,17 +15,35 @@ using namespace llvm;
 
 namespace offload::port {
 
+/// Of an array statement, whose only numbers are counters and results.
+static void findResults(const Stmt &Loop, Dependence &Facts) {
+  Facts.Private.clear();
+  Facts.Reductions.clear();
+  forEachExpr(Loop.body(), [&](const Expr &Step) {
+    const Variable *Result = Step.assignedVar();
+    if (!Result || firstUse(Loop.body(), *Result) != FirstUse::Reads)
+      return;
+    StringRef Name = Step.operand(1).Name;
+    Facts.Reductions.push_back({Result->Name,
+                                Name == "min"               ? ReductionOp::Min
+                                : Name == "max"             ? ReductionOp::Max
+                                : updateOf(Step) == Op::And ? ReductionOp::And
+                                : updateOf(Step) == Op::Or  ? ReductionOp::Or
+                                : updateOf(Step) == Op::Mul
+                                    ? ReductionOp::Product
+                                    : ReductionOp::Sum,
+                                {}});
+  });
+}
+
 static void adaptFacts(const Stmt *Loop, Dependence &Facts) {
   // The iterators and the result of the library's loop are gone.
   auto IsGone = [](StringRef Name) { return Name.starts_with("__"); };
   erase_if(Facts.Private, IsGone);
   erase_if(Facts.Reductions,
            [&](const Reduction &Fact) { return IsGone(Fact.Variable); });
-  // So are those of an array statement.
-  if (Loop->Owner->IsFortran && Loop->WrittenOut->Declaration) {
-    Facts.Private.clear();
-    Facts.Reductions.clear();
-  }
+  if (Loop->Owner->IsFortran && Loop->WrittenOut->Declaration)
+    return findResults(*Loop, Facts);
   const std::string &Result = Loop->WrittenOut->Result;
   SmallVector<const Expr *> Mentions;
   forEachExpr(*Loop, [&](const Expr &E) {

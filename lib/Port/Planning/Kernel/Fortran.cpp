@@ -49,6 +49,31 @@ bool KernelPlanner::addLastIteration() {
   return Fits || refuse(Refusal::LiveOut, {Launch.LastPrivate.front()});
 }
 
+/// What the patch computes for an iteration takes all its statements to run.
+bool KernelPlanner::checkJumps() {
+  bool Jumps = false;
+  forEachStmt(Loop, [&](const Stmt &S) { Jumps |= S.Kind == Stmt::Goto; });
+  return !Jumps ||
+         (Launch.LastPrivate.empty() && Launch.Counters.empty() &&
+          Launch.HostCalls.empty() && Launch.Attached.empty() &&
+          Launch.StandIns.empty()) ||
+         refuse(Refusal::Statement,
+                {"a 'goto'", Loop.Text.position(Loop.Text)});
+}
+
+/// Flang 22 fails to compile a kernel that has a variable subscript on a
+/// constant, unless that has an associate name there.
+bool KernelPlanner::addConstantTables() {
+  if (Ctx.isOpenACC())
+    return true;
+  forEachExpr(Launch.Grid.back()->body(), [&](const Expr &E) {
+    if (E.IsOfTable)
+      Launch.ConstantTables.insert(E.Name);
+  });
+  return Launch.ConstantTables.empty() || canEncloseBody() ||
+         refuse(Refusal::NoRoom);
+}
+
 /// For a variable with static storage that a callee names. The device gets its
 /// own, which a launch sets if it is small. An array has to be resident.
 bool KernelPlanner::takeModuleVariable(const Expr &Place) {
@@ -125,16 +150,39 @@ bool KernelPlanner::isSurelyAllocated(const Symbol &Base) {
          });
 }
 
-/// Whether \p Value is the \p Declared bound, in this build.
-static bool isBound(const Formula &Value, StringRef Declared) {
+/// Without the kinds that Flang prints in it.
+static std::string plainBound(StringRef Declared) {
   static const Regex Conversion("^[a-z_]*int\\((.*),kind=8\\)$"),
       Kind("([0-9])_[48]");
+  return Kind.sub("\\1", Conversion.sub("\\1", Declared));
+}
+
+/// Whether \p Value is the \p Declared bound, in this build.
+static bool isBound(const Formula &Value, StringRef Declared) {
   if (int64_t Number = 0; to_integer(Declared, Number))
     return Value.rewrite([](const Symbol *Sym) {
       return Sym->Kind == Symbol::Constant ? MaybeFormula(Sym->Source->Value)
                                            : std::nullopt;
     }) == MaybeFormula(Number);
-  return Value.text() == Kind.sub("\\1", Conversion.sub("\\1", Declared));
+  return Value.text() == plainBound(Declared);
+}
+
+/// Whether \p Part is all of a dimension of \p Array, or all but its padding.
+static bool spans(const Range &Part, const Symbol &Array, size_t Dim) {
+  auto Ask = [&](StringRef What) {
+    return formatv("{0}({1},{2})", What, Array.text(), Dim + 1).str();
+  };
+  const std::string &Lower = Array.Decl->Bounds[2 * Dim],
+                    &Upper = Array.Decl->Bounds[2 * Dim + 1];
+  // As `n` is in `a(lda)`, and not in `a(n + 1)`, which may have a halo.
+  bool IsPadded = Lower == "1" && Part.Last->asSymbol() && !Upper.empty() &&
+                  asFactor(plainBound(Upper)) == plainBound(Upper) &&
+                  !isDigit(Upper[0]);
+  return Part.size().text() == Ask("size") ||
+         ((Part.First->text() == Ask("lbound") ||
+           isBound(*Part.First, Lower)) &&
+          (Part.Last->text() == Ask("ubound") || isBound(*Part.Last, Upper) ||
+           IsPadded));
 }
 
 /// See MapClause::Fills.
@@ -142,22 +190,11 @@ static bool fills(const Symbol &Array, ArrayRef<const Access *> Accesses) {
   return Array.Decl && !readsOldValues(Accesses) &&
          any_of(Accesses, [&](const Access *Write) {
            const Box &Written = boxOf(*Write);
-           ArrayRef<std::string> Bounds = Array.Decl->Bounds;
            return Write->Kind == Access::Write && Written.Dense &&
-                  Bounds.size() == 2 * Written.Dims.size() &&
+                  Array.Decl->Bounds.size() == 2 * Written.Dims.size() &&
                   all_of(enumerate(reverse(Written.Dims)),
-                         [&](const auto &Entry) {
-                           const auto &[Dim, Part] = Entry;
-                           auto Ask = [&, Dim = Dim](StringRef What) {
-                             return formatv("{0}({1},{2})", What, Array.text(),
-                                            Dim + 1)
-                                 .str();
-                           };
-                           return Part.size().text() == Ask("size") ||
-                                  ((Part.First->text() == Ask("lbound") ||
-                                    isBound(*Part.First, Bounds[2 * Dim])) &&
-                                   (Part.Last->text() == Ask("ubound") ||
-                                    isBound(*Part.Last, Bounds[2 * Dim + 1])));
+                         [&](const auto &Part) {
+                           return spans(Part.value(), Array, Part.index());
                          });
          });
 }
@@ -214,7 +251,10 @@ bool KernelPlanner::addFortranMaps() {
                                                         {Base->text()}})) {
       return false;
     }
-    Launch.Maps.back().Fills = fills(*Base, Accesses);
+    Launch.Maps.back().Fills =
+        fills(*Base, Accesses) ||
+        (Loop.WrittenOut && Loop.WrittenOut->Result == Base->text() &&
+         !readsOldValues(Accesses));
   }
   return true;
 }
@@ -352,7 +392,7 @@ bool KernelPlanner::checkOwnDeviceData() {
 }
 
 bool KernelPlanner::addFortranData() {
-  if (!checkOwnDeviceData())
+  if (!checkOwnDeviceData() || !checkJumps() || !addConstantTables())
     return false;
   for (const Function *Callee : Summary.Callees)
     if (!Callee->Declarations.editable())

@@ -33,7 +33,7 @@ static bool readsNoElement(const Expr &Value) {
 }
 
 /// The start, the end and any step. None if the host cannot evaluate them
-/// again.
+/// again. It has the elements that they read only if Kernel::HostObjects does.
 std::vector<std::string> KernelPlanner::limitsOf(const Stmt &Level) const {
   const std::string Header = repeatedText(Level.Children[0]->Text);
   std::vector<std::string> Limits(1);
@@ -48,9 +48,16 @@ std::vector<std::string> KernelPlanner::limitsOf(const Stmt &Level) const {
   bool IsSteady =
       Limits.size() > 1 &&
       all_of(canonicalForm(Level)->limits(), [&](const Expr *Limit) {
-        return readsNoElement(*Limit) && !findExpr(*Limit, [&](const Expr &E) {
-                 return Summary.Assigned.count(E.Decl);
-               });
+        return !findExpr(*Limit, [&](const Expr &E) {
+          return Summary.Assigned.count(E.Decl) ||
+                 is_contained({Expr::Call, Expr::LibraryCall, Expr::Block},
+                              E.Kind) ||
+                 (E.Kind == Expr::Index &&
+                  none_of(Summary.Accesses, [&](const Access &Read) {
+                    return Read.Where == &E &&
+                           Launch.HostObjects.contains(Read.Objects[0]);
+                  }));
+        });
       });
   return IsSteady ? Limits : std::vector<std::string>();
 }

@@ -248,7 +248,7 @@ bool KernelPlanner::checkGrid() {
     if (Depth &&
         (!Inner || !canLosePragmas(*Inner) || Inner->HasOddHeader ||
          !canonicalForm(*Inner) || !sinkInto(*Grid[Depth - 1].Loop, *Inner) ||
-         leavesBy(Inner->body(), Stmt::Break) ||
+         leavesBy(Inner->body(), Stmt::Break) || leaves(*Inner) ||
          !all_of(Level.Facts->Reductions, IsReducedAbove)))
       return refuse(Refusal::NotCanonical, {}, Depth);
     const ControlScope &Counted =

@@ -162,6 +162,7 @@ private:
   bool canSlice(const Symbol &Array) const;
   bool addWorkArrays(bool InKernel = false);
   bool addAutomaticArrays();
+  bool canEncloseBody() const;
   bool addSlices();
 
   // HostLoops.cpp
@@ -207,6 +208,8 @@ private:
   bool addFortranData();
   bool checkOwnDeviceData();
   bool addLastIteration();
+  bool checkJumps();
+  bool addConstantTables();
   bool takeModuleVariable(const Expr &Place);
   bool takeWholeRecords();
   bool isSurelyAllocated(const Symbol &Base);

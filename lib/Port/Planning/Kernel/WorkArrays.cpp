@@ -216,23 +216,32 @@ bool KernelPlanner::addAutomaticArrays() {
          refuse(Refusal::AutomaticArrays, {Failed->Callee->Name, at(*Failed)});
 }
 
+/// Whether a construct can stand around the statements of an iteration.
+bool KernelPlanner::canEncloseBody() const {
+  const Stmt &Body = Launch.Grid.back()->body(),
+             &First = *Body.Children.front(), &Last = *Body.Children.back();
+  return canSurround(First) && canSurround(Last) &&
+         First.Text.Source == Loop.Text.Source &&
+         Last.Text.Source == Loop.Text.Source &&
+         optionalBranchOf(First) == optionalBranchOf(Loop) &&
+         optionalBranchAt(*Loop.Text.Source, Last.Text.End) ==
+             optionalBranchOf(Loop);
+}
+
 bool KernelPlanner::addSlices() {
   if (Launch.Sliced.empty() && Launch.HoistedCalls.empty())
     return true;
   // A construct around the body gives each array's name to its slice.
-  const Stmt &Body = Launch.Grid.back()->body(),
-             &First = *Body.Children.front(), &Last = *Body.Children.back();
-  if (!Launch.Sliced.empty() &&
-      !(canSurround(First) && canSurround(Last) &&
-        First.Text.Source == Loop.Text.Source &&
-        Last.Text.Source == Loop.Text.Source &&
-        optionalBranchOf(First) == optionalBranchOf(Loop) &&
-        optionalBranchAt(*Loop.Text.Source, Last.Text.End) ==
-            optionalBranchOf(Loop)))
+  if (!Launch.Sliced.empty() && !canEncloseBody())
     return refuse(Refusal::NoRoom);
   SmallVector<std::string> Bounds, Subscripts;
   for (const Stmt *Level : reverse(Launch.Grid)) {
     const CanonicalLoop Form = *canonicalForm(*Level);
+    for (const Access &Read : Summary.Accesses)
+      if ((Read.TopStmt == Level || Read.TopStmt == Level->Children[0]) &&
+          !Read.Subscripts.empty() && !overlap(Read.Objects, Summary.Written))
+        for (const ObjectSet &Objects : Read.Objects)
+          Launch.HostObjects |= Objects;
     const std::vector<std::string> Limits = limitsOf(*Level);
     bool HasStep = Limits.size() == 3;
     // The kernel has other names for components.

@@ -155,7 +155,9 @@ bool Births::placeEntry(Birth &Born, const Stmt &Block, size_t First) {
                        .contains('\n');
     if (Wanted && !(InLine && Chosen) &&
         Born.Whole.isVisibleAt(Next ? *Next : Block) &&
-        (!Last || (canSurround(*Last) && Born.Whole.isVisibleAt(*Last) &&
+        (!Last || ((Block.Owner->IsFortran ? Last->Text.CanAppend
+                                           : canSurround(*Last)) &&
+                   Born.Whole.isVisibleAt(*Last) &&
                    optionalBranchAt(Source, Last->Text.End) == Branch))) {
       Chosen = Index;
       Wanted = InLine;
@@ -415,14 +417,18 @@ bool Births::isUndefinedAtEntry(const Birth &Born) {
            : !Whole.Decl->Owner || Whole.Decl->Owner->Name == "main"))
     return false;
   const ObjectSet Objects = Ctx.Memory.withSwapped(objectsOf(Born));
-  ArrayRef<Stmt *> Stmts = Born.Block->Children;
+  // As in `if (.not. allocated(u)) allocate(u(n))`.
+  bool IsGuarded =
+      Born.Block->Parent->IsOneLine && Born.Block->Parent->Parent->Braced;
+  const Stmt *Start = IsGuarded ? Born.Block->Parent : Born.At;
+  ArrayRef<Stmt *> Stmts = (IsGuarded ? Start->Parent : Born.Block)->Children;
   const auto *First = std::find_if(
-      Born.At ? find(Stmts, Born.At) + 1 : Stmts.begin(), Stmts.end(),
+      Start ? find(Stmts, Start) + 1 : Stmts.begin(), Stmts.end(),
       [&](const Stmt *S) {
         const ObjectUses Uses = Flow.usesOf(*S);
         return Objects.intersects(Uses.Reads | Uses.Writes | Uses.Launched);
       });
-  if (First < Stmts.begin() + Born.EntryIndex)
+  if (!IsGuarded && First < Stmts.begin() + Born.EntryIndex)
     return false;
   if (!Whole.Allocation || First == Stmts.end())
     return !Whole.Allocation;

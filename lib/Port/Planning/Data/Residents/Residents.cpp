@@ -15,6 +15,10 @@ namespace offload::port {
 /// the time of their copies, and saves so much. A data region is nearer to its
 /// kernels, and can queue them.
 static constexpr double MaxKeptShare = 0.5, MinSavedSeconds = 1e-3;
+/// In Fortran it queues none, so less will do: also this share of the ported
+/// run.
+static constexpr double MaxKeptShareInFortran = 0.75,
+                        MinSavedShareInFortran = 0.1;
 
 /// A longer section is hard to review, and is avoided at up to this cost.
 static constexpr size_t MaxSectionColumns = 72;
@@ -258,10 +262,10 @@ bool ResidentPlanner::addBirths(Candidate &Group, Births &AllBirths) {
     if (!Born || Born->Whole.cells().intersects(
                      Written & Ctx.Memory.withFields(Group.Objects)))
       return Group.fail(Refusal::ObjectUnborn);
-    // Flang would leave the descriptor of its associate name on the device,
-    // where a later one on the same stack runs into it.
+    // The patch can declare a contiguous pointer only for numbers.
     if (const SourceSpan &Span = Born->Whole.Span;
-        Span.NeedsAlias && Span.Ty && Span.Ty->MayHaveGaps)
+        Span.NeedsAlias && Span.Ty && Span.Ty->MayHaveGaps &&
+        Span.Ty->Element->Declaration.empty())
       return Group.fail(Refusal::ObjectGaps);
     All.insert(Born);
     if (Group.Tables.test(Id))
@@ -551,8 +555,14 @@ std::vector<Unplaced> placeData(PortContext &Ctx, bool WithRegions,
   CopyPrices Prices(Ctx, Loops, Modeled);
   auto IsCheap = [&](const Candidate &Group, double Seconds) {
     double Now = Prices.ofSections(Group.Objects);
+    double MaxKept = MaxKeptShare, MinSaved = MinSavedSeconds;
+    if (Group.Clauses[0].first->loop().Owner->IsFortran) {
+      MaxKept = MaxKeptShareInFortran;
+      MinSaved = std::min(MinSaved, MinSavedShareInFortran *
+                                        Modeled.Program.runningSeconds());
+    }
     return WithRegions &&
-           ((Seconds < MaxKeptShare * Now && Now - Seconds > MinSavedSeconds) ||
+           ((Seconds < MaxKept * Now && Now - Seconds > MinSaved) ||
             (Seconds < MaxShareForBrevity * Now && hasLongSection(Group)));
   };
   ObjectSet Wanted, Required;
