@@ -233,12 +233,12 @@ std::vector<Insertion> printInsertions(const PortPlan &Plan) {
 
   for (const KernelPlan &Kernel : Plan.Kernels) {
     SiteLines &Loop = Sites[Kernel.Loop];
+    if (!Fortran)
+      append_range(Loop.Declarations, Kernel.Temporaries);
     append_range(Loop.Declarations, Spell->declarations(Kernel));
     Loop.Prologue = Kernel.RepeatStart;
     Loop.Epilogue = Kernel.RepeatEnd;
-    if (!Fortran) {
-      append_range(Loop.Declarations, Kernel.Temporaries);
-    } else if (!Kernel.Temporaries.empty()) {
+    if (Fortran && !Kernel.Temporaries.empty()) {
       Loop.Prologue.push_back(associate(Kernel.Temporaries));
       Loop.Epilogue.insert(Loop.Epilogue.begin(), "end associate");
     }

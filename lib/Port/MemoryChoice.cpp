@@ -47,7 +47,13 @@ Expected<bool> Porter::mayUnifiedWin(const PortResult &Mapped,
 static std::string advantageOf(const PortResult &Unified,
                                const PortResult &Mapped, const Result &Wanted,
                                const Device &Target, bool LoopsAreNamed) {
-  double Gain = Unified.WrittenMainSpeedup / Mapped.WrittenMainSpeedup,
+  // Where their main loops are alike, the rest of the run decides.
+  double InMain = Unified.WrittenMainSpeedup / Mapped.WrittenMainSpeedup;
+  bool ByMain = InMain >= Faster || InMain <= 1 / Faster;
+  auto SpeedupOf = [&](const PortResult &Patch) {
+    return ByMain ? Patch.WrittenMainSpeedup : Patch.Written.Speedup;
+  };
+  double Gain = SpeedupOf(Unified) / SpeedupOf(Mapped),
          More =
              Unified.PortedShare.value_or(0) - Mapped.PortedShare.value_or(0);
   if (Unified.Kernels.empty())
@@ -62,8 +68,8 @@ static std::string advantageOf(const PortResult &Unified,
   if (Wins)
     return formatv("--memory mapped ports {0} loop{1}, for {2} against {3}.",
                    Mapped.Kernels.size(), Mapped.Kernels.size() > 1 ? "s" : "",
-                   formatSpeedup(Mapped.WrittenMainSpeedup),
-                   formatSpeedup(Unified.WrittenMainSpeedup));
+                   formatSpeedup(SpeedupOf(Mapped)),
+                   formatSpeedup(SpeedupOf(Unified)));
   if (Target[DeviceParam::Unified] != 0 && More > -ClearlyMore)
     return "--memory mapped writes data clauses too, for other GPUs.";
   return "";

@@ -95,6 +95,9 @@ struct Kernel {
   std::string IsLast;
   std::vector<SecondCounter> Counters;
   std::vector<ReductionPlan> Reductions;
+  /// Those of them that are members, with their uses. A local variable stands
+  /// for each.
+  std::vector<std::pair<const Symbol *, std::vector<TextRange>>> ReducedMembers;
   /// The extrema that a NaN starts again, with the statements that update them.
   std::map<std::string, std::vector<const Stmt *>> Restarted;
   std::vector<LocatedExtremum> Located;

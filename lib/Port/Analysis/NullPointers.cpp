@@ -87,6 +87,38 @@ bool getsNull(PortContext &Ctx, const Symbol &Base, const Stmt &At) {
          });
 }
 
+static bool isPassedNull(const CallContext &CallCtx, const Expr &Value) {
+  if (const Variable *Var = Value.loadedVar()) {
+    const Expr *Passed =
+        Var->Owner == CallCtx.Fn ? CallCtx.argumentFor(*Var) : nullptr;
+    return Passed && isPassedNull(*CallCtx.Caller, *Passed);
+  }
+  if (Value.Kind == Expr::Select || Value.Kind == Expr::Cast)
+    return any_of(drop_begin(Value.Operands, Value.Kind == Expr::Select),
+                  [&](const Expr *Arm) { return isPassedNull(CallCtx, *Arm); });
+  return Value.Kind == Expr::Literal;
+}
+
+const Symbol *doubtfulPointerTo(PortContext &Ctx, const AccessSummary &Summary,
+                                const Symbol &Sym, const Stmt &Loop) {
+  for (const Symbol *Up = &Sym; Up; Up = Up->Parent) {
+    if (Up->Kind != Symbol::Deref || Up->isReferent() ||
+        Up->Parent->bareName() == "this")
+      continue;
+    const Variable *Var =
+        Up->Parent->Kind == Symbol::Var ? Up->Parent->Decl : nullptr;
+    // A loop that gets a null pointer has no iterations.
+    if (!Summary.SurelyUsed.count(Up) ||
+        (Var && Var->Owner == Loop.Owner &&
+         !Ctx.onEveryPath(Loop, [&](const CallContext &CallCtx) {
+           const Expr *Passed = CallCtx.argumentFor(*Var);
+           return !Passed || !isPassedNull(*CallCtx.Caller, *Passed);
+         })))
+      return Up->Parent;
+  }
+  return nullptr;
+}
+
 bool mayFault(PortContext &Ctx, const Symbol &Sym, const Stmt &At) {
   if (Sym.Kind == Symbol::Element ||
       (Sym.Kind == Symbol::Field && Sym.root()->IsOptional))

@@ -181,7 +181,7 @@ void PointsTo::escape(const PointsToSet &Set) {
     Changed |= Escaped.test_and_set(Id);
 }
 
-void PointsTo::copy(unsigned To, unsigned From, bool Moves) {
+void PointsTo::copy(unsigned To, unsigned From, bool Moves, unsigned Levels) {
   if (To == From)
     return;
   if (Escaped.test(From))
@@ -194,8 +194,14 @@ void PointsTo::copy(unsigned To, unsigned From, bool Moves) {
       break;
   }
   for (const auto &[Name, Field] : std::map(Objects[From].Fields)) {
+    // What lies deeper than the type reaches came from an object of another
+    // type. To copy it part by part would nest such objects without end.
+    if (!Levels) {
+      Changed |= Objects[To].Contents.add(contentsOf(only(Field)));
+      continue;
+    }
     if (Name != "#") {
-      copy(fieldObject(To, Name), Field, Moves);
+      copy(fieldObject(To, Name), Field, Moves, Levels - 1);
       continue;
     }
     MemoryObject &Header = Objects[fieldObject(To, Name)];
@@ -218,7 +224,7 @@ void PointsTo::store(const PointsToSet &Cells, const Type &Ty,
       Changed |= Objects[To].Contents.add(Value);
     else
       for (unsigned From : Value.Objects)
-        copy(To, From, Moves);
+        copy(To, From, Moves, Ty.Levels);
   }
 }
 

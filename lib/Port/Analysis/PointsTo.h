@@ -144,7 +144,7 @@ private:
   const CallContext &enter(const CallContext &CallCtx, const Expr &Call);
   void store(const PointsToSet &Cells, const Type &Ty, const PointsToSet &Value,
              bool Moves);
-  void copy(unsigned To, unsigned From, bool Moves);
+  void copy(unsigned To, unsigned From, bool Moves, unsigned Levels);
   void escape(const PointsToSet &Set);
   void addEffect(ObjectSet Effects::*Kind, const PointsToSet &Cells);
   PointsToSet assign(const CallContext &CallCtx, const Expr &Step);

@@ -2,6 +2,7 @@
 
 #include "AlgorithmLoop.h"
 #include "../Analysis/SourceText.h"
+#include "Locals.h"
 #include "Lowering.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
@@ -41,16 +42,7 @@ static const clang::Expr *asWritten(const clang::Expr *E) {
   return E->IgnoreUnlessSpelledInSource()->IgnoreParens();
 }
 
-static void forEachPart(const clang::Stmt *S,
-                        function_ref<void(const clang::Stmt *)> Visit) {
-  Visit(S);
-  for (const clang::Stmt *Child : S->children())
-    if (Child)
-      forEachPart(Child, Visit);
-}
-
-/// Whether \p E gives the same number however often it is evaluated.
-static bool isPlainNumber(const clang::Expr *E) {
+bool isPlainNumber(const clang::Expr *E) {
   using namespace clang;
   E = asWritten(E);
   if (const auto *Binary = dyn_cast<BinaryOperator>(E))
@@ -67,6 +59,47 @@ static bool isPlainNumber(const clang::Expr *E) {
   return E->getType()->isArithmeticType() &&
          (isPlainName(E) || isa<IntegerLiteral, FloatingLiteral,
                                 CharacterLiteral, CXXBoolLiteralExpr>(E));
+}
+
+/// The plain name of the container on which \p E calls one of \p Methods.
+static const clang::Expr *containerOf(const clang::Expr *E,
+                                      ArrayRef<StringRef> Methods) {
+  const auto *Call = dyn_cast<clang::CXXMemberCallExpr>(asWritten(E));
+  return Call && isContiguous(Call->getObjectType()) &&
+                 is_contained(Methods,
+                              Call->getMethodDecl()->getNameAsString()) &&
+                 isPlainName(Call->getImplicitObjectArgument())
+             ? asWritten(Call->getImplicitObjectArgument())
+             : nullptr;
+}
+
+bool isPlainPointer(const clang::Expr *E) {
+  E = asWritten(E);
+  if (const auto *Sum = dyn_cast<clang::BinaryOperator>(E))
+    return Sum->isAdditiveOp() && isPlainPointer(Sum->getLHS()) &&
+           isPlainNumber(Sum->getRHS());
+  if (const auto *Sum = dyn_cast<clang::CXXOperatorCallExpr>(E))
+    return is_contained({clang::OO_Plus, clang::OO_Minus},
+                        Sum->getOperator()) &&
+           Sum->getNumArgs() == 2 && isPlainPointer(Sum->getArg(0)) &&
+           isPlainNumber(Sum->getArg(1));
+  return containerOf(E, {"begin", "cbegin", "end", "cend", "data"}) ||
+         (isPlainName(E) &&
+          (E->getType()->isPointerType() || E->getType()->isArrayType() ||
+           libraryClassOf(E->getType()) == "__normal_iterator"));
+}
+
+std::string wholeArrayOf(const clang::ASTContext &Context,
+                         const clang::Expr *First, const clang::Expr *End) {
+  First = containerOf(First, {"begin", "cbegin"});
+  End = containerOf(End, {"end", "cend"});
+  if (!First || !End)
+    return "";
+  StringRef Name = textOf(Context, First->getSourceRange());
+  return Name == textOf(Context, End->getSourceRange()) &&
+                 !First->getType()->isPointerType()
+             ? Name.str()
+             : "";
 }
 
 namespace {

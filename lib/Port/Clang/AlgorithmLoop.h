@@ -28,6 +28,13 @@ llvm::StringRef textOf(const clang::ASTContext &Context,
                        clang::SourceRange Range);
 /// Whether \p E is a variable, or a member of one.
 bool isPlainName(const clang::Expr *E);
+/// Whether \p E gives the same number however often it is evaluated.
+bool isPlainNumber(const clang::Expr *E);
+/// The same for a pointer or an iterator.
+bool isPlainPointer(const clang::Expr *E);
+/// "v" for `v.begin()` and `v.end()`; else empty.
+std::string wholeArrayOf(const clang::ASTContext &Context,
+                         const clang::Expr *First, const clang::Expr *End);
 /// Whether \p Ty is an array, a std::array, or a std::vector of no `bool`s.
 bool isContiguous(clang::QualType Ty);
 

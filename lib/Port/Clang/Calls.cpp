@@ -286,7 +286,10 @@ Expr *Lowering::lowerCall(const clang::CallExpr *Call) {
   if (Callee && isLibrary(Callee)) {
     StringRef Bare = Name;
     Bare.consume_front("__builtin_");
-    Expr *Lowered = Self ? nullptr : lowerKnownCall(Call, Bare, Rest);
+    Expr *Lowered = Self ? lowerHandleCall(Call, *Method, Self, Rest)
+                         : lowerKnownCall(Call, Bare, Rest);
+    if (!Lowered)
+      Lowered = lowerArithmetic(*Callee, Ty, Self, Rest);
     return Lowered ? Lowered : Finish(libraryCall(Callee, Result, Self, Rest));
   }
   SmallVector<Expr *> Args;

@@ -66,6 +66,10 @@ static QualType firstArgumentOf(QualType Instance) {
   return Class->getTemplateArgs()[0].getAsType();
 }
 
+static unsigned levelsOf(const Type &Ty) {
+  return Ty.isAggregate() ? Ty.Levels : 0;
+}
+
 const Type *Lowering::typeOf(QualType Ty) {
   if (const Type *Cached = Types.lookup(Ty.getAsOpaquePtr()))
     return Cached;
@@ -93,6 +97,7 @@ const Type *Lowering::typeOf(QualType Ty) {
     Lowered.Element = typeOf(Array->getElementType());
     Lowered.IsPlainData = Lowered.Element->IsPlainData;
     Lowered.HasArray = true;
+    Lowered.Levels = levelsOf(*Lowered.Element);
   } else if (Class == "__normal_iterator") {
     Lowered.Kind = Type::Pointer;
     Lowered.Element = typeOf(firstArgumentOf(Ty)->getPointeeType());
@@ -101,6 +106,8 @@ const Type *Lowering::typeOf(QualType Ty) {
     Lowered.Kind = Type::Vector;
     Lowered.HasArray = Class == "array";
     Lowered.Element = typeOf(firstArgumentOf(Ty));
+    Lowered.Levels = 1 + levelsOf(*Lowered.Element);
+    Lowered.IsPlainData = Lowered.HasArray && Lowered.Element->IsPlainData;
   } else if (const clang::RecordDecl *Record = Ty->getAsRecordDecl()) {
     Lowered.Kind = Type::Record;
     if ((Record = Record->getDefinition())) {
@@ -115,13 +122,19 @@ const Type *Lowering::typeOf(QualType Ty) {
           (!Cxx || all_of(Cxx->bases(), [&](const auto &Base) {
             return typeOf(Base.getType())->IsPlainData;
           }));
+      unsigned Levels = 1;
+      auto AddPart = [&](QualType Part) {
+        if (!Part->isArrayType() && !Part->isRecordType())
+          return;
+        Lowered.HasArray |= typeOf(Part)->HasArray;
+        Levels = std::max(Levels, 1 + levelsOf(*typeOf(Part)));
+      };
       for (const clang::FieldDecl *Member : Record->fields())
-        if (QualType Ty = Member->getType();
-            Ty->isArrayType() || Ty->isRecordType())
-          Lowered.HasArray |= Ty->isArrayType() || typeOf(Ty)->HasArray;
+        AddPart(Member->getType());
       if (Cxx)
         for (const clang::CXXBaseSpecifier &Base : Cxx->bases())
-          Lowered.HasArray |= typeOf(Base.getType())->HasArray;
+          AddPart(Base.getType());
+      Lowered.Levels = Levels;
     }
   } else {
     Lowered.IsPlainData = Ty->isAnyComplexType() || Ty->isVectorType();
@@ -142,8 +155,7 @@ const Type *Lowering::typeOf(QualType Ty) {
   return &Lowered;
 }
 
-static std::string blankComments(StringRef Text,
-                                 const clang::LangOptions &Language) {
+std::string blankComments(StringRef Text, const clang::LangOptions &Language) {
   std::string Code = Text.str();
   clang::Lexer Raw({}, Language, Text.begin(), Text.begin(), Text.end());
   Raw.SetCommentRetentionState(true);

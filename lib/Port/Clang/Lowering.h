@@ -120,6 +120,13 @@ private:
   Expr *libraryCall(const clang::FunctionDecl *Callee, clang::QualType Result,
                     Expr *Self, Arguments Rest);
 
+  // StandardLibrary.cpp. Each gives null for a call of another kind.
+  Expr *lowerArithmetic(const clang::FunctionDecl &Callee, clang::QualType Ty,
+                        Expr *Self, Arguments Args);
+  Expr *lowerHandleCall(const clang::CallExpr *Call,
+                        const clang::CXXMethodDecl &Method, Expr *Self,
+                        Arguments Args);
+
   clang::ASTContext &Context;
   const clang::SourceManager &Sources;
   clang::ASTNameGenerator Mangler;
@@ -151,6 +158,9 @@ private:
 
 /// "vector" for std::vector; empty for a type that is no library's class.
 llvm::StringRef libraryClassOf(clang::QualType Ty);
+/// \p Text with blanks in place of its comments.
+std::string blankComments(llvm::StringRef Text,
+                          const clang::LangOptions &Language);
 /// Without what only marks an expression.
 const clang::Expr *unwrap(const clang::Expr *E);
 Op opOf(llvm::StringRef Sign);

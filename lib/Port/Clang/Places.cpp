@@ -179,6 +179,9 @@ Expr *Lowering::construct(Expr *Place,
     return Sized;
   }
   if (isLibrary(Constructor)) {
+    if (Expr *Number =
+            lowerArithmetic(*Constructor, Construct->getType(), Place, Args))
+      return Number;
     exposeMethods(Construct->getType());
     return libraryCall(Constructor, Context.VoidTy, Place, Args);
   }

@@ -4,6 +4,9 @@
 #include "../Analysis/SourceText.h"
 #include "../System/Paths.h"
 #include "AlgorithmLoop.h"
+#include "CountedLoop.h"
+#include "Locals.h"
+#include "Lowering.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtCXX.h"
@@ -38,6 +41,7 @@ struct Candidate {
   unsigned Keyword = 0;
   unsigned Line = 0, Column = 0;
   std::string Counter, Algorithm, Result;
+  bool WasFor = false, IsBraced = false;
 };
 
 class Finder : public clang::DynamicRecursiveASTVisitor {
@@ -61,6 +65,11 @@ private:
                        function_ref<bool(StringRef)> IsTaken) const;
   void add(clang::SourceLocation At, function_ref<void(Candidate &)> Write);
   void writeRange(const clang::CXXForRangeStmt &Loop, Candidate &Out);
+  unsigned endOfLine(unsigned At) const;
+  void startBody(const clang::Stmt &Loop, const clang::Stmt &Body,
+                 clang::SourceLocation Close, ArrayRef<std::string> Lines,
+                 Candidate &Out) const;
+  void writeCounted(const clang::ForStmt &Loop, bool InBlock, Candidate &Out);
   void writeCall(const clang::CallExpr &Call, const clang::Stmt &Around,
                  bool IsWhole, Candidate &Out);
   void findCalls(const clang::Stmt *Part, const clang::Stmt &Around);
@@ -71,6 +80,12 @@ private:
   const clang::FunctionDecl *Current = nullptr;
   /// Of the file of the candidate that is being written.
   StringRef Text, Newline;
+  /// Those that the new text of the current function declares.
+  std::vector<std::string> NewNames;
+  /// The innermost loops of nests that are written as a whole.
+  SmallPtrSet<const clang::Stmt *, 4> NestEnds;
+  /// The calls that stand in a wanted loop.
+  SmallPtrSet<const clang::Stmt *, 16> InnerCalls;
 };
 
 } // namespace
@@ -85,6 +100,8 @@ bool Finder::TraverseDecl(clang::Decl *Declared) {
                     !Sources.isInMainFile(Function->getLocation()))))
     return true;
   SaveAndRestore Outer(Current, Function ? Function : Current);
+  if (Function && !Outer.get())
+    NewNames.clear();
   return clang::DynamicRecursiveASTVisitor::TraverseDecl(Declared);
 }
 
@@ -106,8 +123,9 @@ bool Finder::isWanted(const clang::CallExpr &Call) const {
   const clang::FunctionDecl *Callee = Call.getDirectCallee();
   return Current && Callee && Callee->isInStdNamespace() &&
          Call.getBeginLoc().isFileID() &&
-         Wanted.Algorithms.count(Callee->getNameAsString()) &&
-         (isWanted(Call.getBeginLoc()) || !hasLoop(Current->getBody()));
+         (InnerCalls.contains(&Call) ||
+          (Wanted.Algorithms.count(Callee->getNameAsString()) &&
+           (isWanted(Call.getBeginLoc()) || !hasLoop(Current->getBody()))));
 }
 
 /// With its semicolon.
@@ -181,8 +199,7 @@ void Finder::writeRange(const clang::CXXForRangeStmt &Loop, Candidate &Out) {
   auto OffsetOf = [&](clang::SourceLocation At) {
     return Sources.getFileOffset(At);
   };
-  unsigned Begin = OffsetOf(Loop.getBeginLoc()), Open = Text.find('(', Begin),
-           BodyBegin = OffsetOf(Loop.getBody()->getBeginLoc());
+  unsigned Begin = OffsetOf(Loop.getBeginLoc()), Open = Text.find('(', Begin);
   std::string Array = textOf(Context, Range->getSourceRange()).str();
   StringRef Declared =
       Text.slice(Open + 1, OffsetOf(Loop.getColonLoc())).trim();
@@ -197,32 +214,125 @@ void Finder::writeRange(const clang::CXXForRangeStmt &Loop, Candidate &Out) {
                                : Array + ".size()") +
                       "; ++" + Out.Counter + ")")
                          .str();
-  std::string Indent = Newline.str() + indentAt(Text, Begin),
-              Inner = Indent + indentStepOf(Text),
-              Element =
-                  Declared.str() + " = " + Array + "[" + Out.Counter + "];";
-  unsigned Close = OffsetOf(Loop.getRParenLoc()) + 1;
-  auto EndOfLine = [&](unsigned At) -> unsigned {
-    StringRef Rest = Text.drop_front(At).split('\n').first.rtrim();
-    return Rest.ltrim().starts_with("//") ? At + Rest.size() : At;
-  };
-  auto StartsLine = [&](unsigned At) {
-    return Text.drop_front(At).ltrim(" \t\r").starts_with("\n");
-  };
-  bool Braced = isa<clang::CompoundStmt>(Loop.getBody());
-  unsigned Opened = Braced ? BodyBegin + 1 : Close, Next = EndOfLine(Opened);
-  Head += Text.slice(Close, Opened).str() + (Braced ? "" : " {") +
-          Text.slice(Opened, Next).str() + Inner + Element;
-  if (!StartsLine(Next)) {
-    Head += Inner;
+  Out.Replacements = {{Begin, OffsetOf(Loop.getRParenLoc()) + 1, Head}};
+  Out.End = *End;
+  startBody(Loop, *Loop.getBody(), Loop.getRParenLoc(),
+            Declared.str() + " = " + Array + "[" + Out.Counter + "];", Out);
+}
+
+/// Past a comment that ends the line of \p At, if nothing else does.
+unsigned Finder::endOfLine(unsigned At) const {
+  StringRef Rest = Text.drop_front(At).split('\n').first.rtrim();
+  return Rest.ltrim().starts_with("//") ? At + Rest.size() : At;
+}
+
+/// Makes \p Lines the first of the \p Body of \p Loop, whose header ends at
+/// \p Close.
+void Finder::startBody(const clang::Stmt &Loop, const clang::Stmt &Body,
+                       clang::SourceLocation Close, ArrayRef<std::string> Lines,
+                       Candidate &Out) const {
+  std::string Indent =
+                  Newline.str() +
+                  indentAt(Text, Sources.getFileOffset(Loop.getBeginLoc())),
+              Inner = Indent + indentStepOf(Text);
+  bool Braced = isa<clang::CompoundStmt>(Body);
+  unsigned Opened =
+               Sources.getFileOffset(Braced ? Body.getBeginLoc() : Close) + 1,
+           Next = endOfLine(Opened);
+  std::string Start = (Braced ? "" : " {") + Text.slice(Opened, Next).str() +
+                      Inner + join(Lines, Inner);
+  if (!Text.drop_front(Next).ltrim(" \t\r").starts_with("\n")) {
+    Start += Inner;
     Next = Text.find_first_not_of(" \t", Next);
   }
-  Out.Replacements = {{Begin, Next, Head}};
-  Out.End = *End;
-  if (!Braced) {
-    Out.End = EndOfLine(*End);
-    Out.Replacements.push_back({Out.End, Out.End, Indent + "}"});
+  Out.Replacements.push_back({Opened, Next, Start});
+  if (Braced)
+    return;
+  unsigned End = endOfLine(*endOf(Body));
+  Out.Replacements.push_back({End, End, Indent + "}"});
+  Out.End = std::max(Out.End, End);
+}
+
+/// Whether no pragma, and no macro that may be one, stands before \p At.
+static bool followsCode(StringRef Code, unsigned At) {
+  StringRef Before = Code.take_front(At).rtrim();
+  StringRef Line = Before.substr(Before.rfind('\n') + 1).ltrim();
+  return !Line.starts_with("#") && !Line.contains("_Pragma") &&
+         (StringRef(";{}:").contains(Before.back()) || Line.ends_with("else") ||
+          (Before.back() == ')' &&
+           (hasWord(Line, "for") || hasWord(Line, "if") ||
+            hasWord(Line, "while"))));
+}
+
+/// \p InBlock: other statements can stand beside \p Loop.
+void Finder::writeCounted(const clang::ForStmt &Loop, bool InBlock,
+                          Candidate &Out) {
+  Out.Result.clear();
+  std::optional<CountedLoop> Form =
+      countedFormOf(*Current, Loop, Out.Counter, [&](StringRef Stem) {
+        std::string Name = freeName(
+            Stem, [&](StringRef Name) { return is_contained(NewNames, Name); });
+        return NewNames.emplace_back(Name);
+      });
+  std::optional<unsigned> End = endOf(*Loop.getBody());
+  if (!Form || !End || !Loop.getRParenLoc().isFileID())
+    return;
+  const clang::ForStmt &Last = *Form->Innermost;
+  unsigned Begin = Sources.getFileOffset(Loop.getBeginLoc()),
+           Close = Sources.getFileOffset(Loop.getRParenLoc()),
+           Open = Text.find('(', Begin) + 1;
+  const std::string Code = blankComments(Text, Context.getLangOpts());
+  // Another build may have other steps.
+  if (!followsCode(Code, Begin) ||
+      StringRef(Code).slice(Begin, *End).contains('#') ||
+      StringRef(Code).slice(Begin, Close) != Text.slice(Begin, Close) ||
+      !Last.getBeginLoc().isFileID() || !Last.getRParenLoc().isFileID() ||
+      !Last.getBody()->getBeginLoc().isFileID() || !endOf(*Last.getBody()))
+    return;
+  StringRef Function = textOf(Context, Current->getSourceRange());
+  StringRef Whole = Text.slice(Begin, *End);
+  bool NeedsScope =
+      (!InBlock && !Form->Before.empty()) ||
+      any_of(Form->Hoisted, [&](StringRef Name) {
+        return Function.empty() ||
+               hasWord(
+                   {Function.begin(), size_t(Whole.begin() - Function.begin())},
+                   Name) ||
+               hasWord({Whole.end(), size_t(Function.end() - Whole.end())},
+                       Name);
+      });
+  if (NeedsScope) {
+    Form->Before.insert(Form->Before.begin(), "{");
+    Form->After.emplace_back("}");
   }
+  const std::string Indent = Newline.str() + indentAt(Text, Begin);
+  std::string Head;
+  for (const std::string &Line : Form->Before)
+    Head += Line + Indent;
+  Out.Keyword = Head.size();
+  Out.WasFor = true;
+  Out.IsBraced = isa<clang::CompoundStmt>(Last.getBody());
+  Out.End = *End;
+  // A header that only has other blanks stays as it is.
+  auto Tokens = [](std::string Clauses) {
+    erase_if(Clauses, isSpace);
+    return Clauses;
+  };
+  const std::string Old = Text.slice(Open, Close).str();
+  Out.Replacements = {
+      {Begin, Close + 1,
+       Head + Text.slice(Begin, Open).str() +
+           (Tokens(Old) == Tokens(Form->Header) ? Old : Form->Header) + ")"}};
+  if (!Form->AtIteration.empty())
+    startBody(Last, *Last.getBody(), Last.getRParenLoc(), Form->AtIteration,
+              Out);
+  if (!Form->After.empty()) {
+    Out.End = std::max(Out.End, endOfLine(*End));
+    Out.Replacements.push_back(
+        {Out.End, Out.End, Indent + join(Form->After, Indent)});
+  }
+  if (!Form->AtIteration.empty())
+    NestEnds.insert(&Last);
 }
 
 /// \p IsWhole: the call is all of the statement \p Around.
@@ -287,6 +397,13 @@ bool Finder::VisitStmt(clang::Stmt *S) {
   if (const auto *Loop = dyn_cast<CXXForRangeStmt>(S);
       Loop && isWanted(Loop->getBeginLoc()))
     add(Loop->getBeginLoc(), [&](Candidate &Out) { writeRange(*Loop, Out); });
+  if (isa<ForStmt, CXXForRangeStmt>(S) && isWanted(S->getBeginLoc()))
+    forEachPart(S, [&](const clang::Stmt *Part) {
+      if (const auto *Call = dyn_cast<CallExpr>(Part);
+          Call && Call->getNumArgs() >= 3 &&
+          !Call->getArg(0)->getType()->isArithmeticType())
+        InnerCalls.insert(Call);
+    });
   SmallVector<const clang::Stmt *> Statements;
   if (const auto *Block = dyn_cast<CompoundStmt>(S))
     append_range(Statements, Block->body());
@@ -294,7 +411,15 @@ bool Finder::VisitStmt(clang::Stmt *S) {
     Statements = {If->getThen(), If->getElse()};
   else if (const auto *For = dyn_cast<ForStmt>(S))
     Statements = {For->getBody()};
+  else if (const auto *While = dyn_cast<WhileStmt>(S))
+    Statements = {While->getBody()};
   for (const clang::Stmt *Statement : Statements) {
+    if (const auto *Loop = dyn_cast_or_null<ForStmt>(Statement);
+        Loop && isWanted(Loop->getBeginLoc()) &&
+        !hasPart(Loop, [&](auto *Part) { return NestEnds.contains(Part); }))
+      add(Loop->getBeginLoc(), [&](Candidate &Out) {
+        writeCounted(*Loop, isa<CompoundStmt>(S), Out);
+      });
     const auto *Value = dyn_cast_or_null<clang::Expr>(Statement);
     if (Value && Value->isInstantiationDependent())
       continue;
@@ -354,6 +479,8 @@ static WrittenOutFile writeFile(StringRef Text,
     Loop.Column = Written->Column;
     Loop.Algorithm = Written->Algorithm;
     Loop.Result = Written->Result;
+    Loop.WasFor = Written->WasFor;
+    Loop.IsBraced = Written->IsBraced;
   }
   return Result;
 }
@@ -361,7 +488,7 @@ static WrittenOutFile writeFile(StringRef Text,
 StringMap<WrittenOutFile> writeOutLoops(clang::ASTContext &Context,
                                         const WantedLoops &Wanted) {
   StringMap<WrittenOutFile> Files;
-  if (!Context.getLangOpts().CPlusPlus || Wanted.Positions.empty())
+  if (Wanted.Positions.empty())
     return Files;
   Finder Search(Context, Wanted);
   Search.TraverseAST(Context);

@@ -1,8 +1,9 @@
 //===- PlainLoops.h - Ranges and algorithms as plain loops ------*- C++ -*-===//
 //
 // A kernel needs a counter, and a body of the user's own. So a loop over a
-// range and a call of a standard algorithm are written out in the text, which
-// is then read in place of the file. The patch keeps those that it needs.
+// range, a `for` of another form and a call of a standard algorithm are written
+// out in the text, which is then read in place of the file. The patch keeps
+// those that it needs.
 //
 //===----------------------------------------------------------------------===//
 

@@ -44,6 +44,9 @@ struct PlainLoop {
   /// If not 0, the later one of File::PlainLoops that declares its variables.
   /// That has no line.
   unsigned Declaration = 0;
+  /// It was a `for` before, with another header. Its body means the same in
+  /// both forms, and is a block if `IsBraced`.
+  bool WasFor = false, IsBraced = false;
 };
 
 struct File {
@@ -110,8 +113,10 @@ struct Type {
   bool IsUnsigned = false, IsBool = false, IsReference = false;
   bool IsPlainData = false; ///< A GPU can use a copy of its bytes.
   bool IsHostOnly = false;  ///< GPUs lack it, or it is volatile.
-  bool HasArray = false;    ///< It is an array, or has one among its own bytes.
-  uint64_t Bytes = 0;       ///< 0 if it is not a constant.
+  /// How deep members and elements of vectors nest in it, at most.
+  unsigned Levels = UINT8_MAX;
+  bool HasArray = false; ///< It is an array, or has one among its own bytes.
+  uint64_t Bytes = 0;    ///< 0 if it is not a constant.
   const Type *Element = nullptr; ///< Of a pointer, an array or a vector.
   /// In C: declares a variable "@" that holds the value, or an array's address.
   /// In Fortran: the keyword of a number's type.

@@ -99,11 +99,12 @@ bool isWrittenAlike(const Kernel &A, const Kernel &B) {
 }
 
 static std::string declarationOf(const Symbol &Sym, const std::string &Name,
-                                 const Stmt &At) {
+                                 const Stmt &At, bool Changes = false) {
   bool Points = Sym.Kind == Symbol::Data || Sym.Ty->Element;
-  std::string Text = Points ? "auto *@" : "const auto @";
-  if (!At.Owner->IsCxx)
-    Text = (Points ? "" : "const ") + Sym.Ty->Declaration;
+  std::string Text = Points || Changes ? "" : "const ";
+  Text += !At.Owner->IsCxx ? Sym.Ty->Declaration
+          : Points         ? "auto *@"
+                           : "auto @";
   return Text.replace(Text.find('@'), 1, Name) + " = " + Sym.text() + ";";
 }
 
@@ -358,6 +359,23 @@ void CRewriter::rewriteBody(const Kernel &Launch, KernelPlan &Planned) {
     Changes.replace(Use.Where->Text, Name(Use));
 }
 
+/// No clause can reduce a member, so a local variable takes its place.
+void CRewriter::addReducedMembers(const Kernel &Launch, KernelPlan &Planned) {
+  const Stmt &Loop = Launch.loop();
+  for (const auto &[Member, Uses] : Launch.ReducedMembers) {
+    std::string Name = newName(*Member, Loop, /*Lasts=*/true);
+    Temporaries.push_back({nullptr, Name, Loop.Owner, Loop.Text});
+    Planned.Temporaries.push_back(
+        declarationOf(*Member, Name, Loop, /*Changes=*/true));
+    Planned.RepeatEnd.push_back(Member->text() + " = " + Name + ";");
+    for (const TextRange &Use : Uses)
+      Changes.replace(Use, Name);
+    for (ReductionPlan &Clause : Planned.Reductions)
+      if (Clause.Item.Name == Member->text())
+        Clause.Item.Name = Name;
+  }
+}
+
 /// A kernel's directive replaces them.
 void CRewriter::removeDirectives(const Kernel &Launch) {
   for (const Stmt *Level : Launch.Grid) {
@@ -384,6 +402,7 @@ void CRewriter::addData(const Kernel &Launch, KernelPlan &Planned) {
   addArrays(Launch, Planned);
   rewriteBody(Launch, Planned);
   addGlobals(Launch, Planned);
+  addReducedMembers(Launch, Planned);
   Forms.add(Launch, Planned);
   // The next launch would assign the globals under a queued kernel.
   Planned.Queued = Launch.Queued && Planned.DeviceAssignments.empty();

@@ -35,6 +35,7 @@ private:
                 const MapClause &Clause, const Section &Extent) override;
   void addGlobals(const Kernel &Launch, KernelPlan &Planned);
   void addArrays(const Kernel &Launch, KernelPlan &Planned);
+  void addReducedMembers(const Kernel &Launch, KernelPlan &Planned);
   void rewriteBody(const Kernel &Launch, KernelPlan &Planned);
   void removeDirectives(const Kernel &Launch) override;
   void addData(const Kernel &Launch, KernelPlan &Planned) override;

@@ -314,7 +314,8 @@ void Edits::dropLoopPragmas(const TextRange &Loop) {
   }
 }
 
-void Edits::restorePlainLoops(function_ref<bool(const PlainLoop &)> IsNeeded) {
+void Edits::restorePlainLoops(const std::set<const PlainLoop *> &Needed,
+                              const std::set<const PlainLoop *> &OfOneThread) {
   for (auto &[Source, Changes] : Files) {
     std::vector<Edit> Restored;
     std::set<size_t> Declarations;
@@ -331,13 +332,26 @@ void Edits::restorePlainLoops(function_ref<bool(const PlainLoop &)> IsNeeded) {
                Change.Begin == Change.End && Change.Order >= Opening &&
                Text.slice(Start, Loop.Begin).trim().empty();
       };
-      if (IsNeeded(Loop) || !all_of(Within, CanPrecede) ||
+      auto IsInBody = [&](const Edit &Change) {
+        return Loop.IsBraced && OfOneThread.count(&Loop) &&
+               Change.Begin > Loop.Pieces[0].End && Change.End < Loop.End &&
+               none_of(
+                   Loop.Pieces,
+                   [&](const PlainLoop::Piece &Piece) {
+                     return Piece.Begin <= Change.End &&
+                            Change.Begin <= Piece.End;
+                   });
+      };
+      if (Needed.count(&Loop) ||
+          !(Loop.WasFor ? all_of(Within, IsInBody)
+                        : all_of(Within, CanPrecede)) ||
           (!Loop.Line && Declarations.count(Entry.index()))) {
         Declarations.insert(Loop.Declaration);
         continue;
       }
-      for (Edit &Change : Within)
-        Change = {Start, Start, 2 * Opening - 1, Change.Text};
+      if (!Loop.WasFor)
+        for (Edit &Change : Within)
+          Change = {Start, Start, 2 * Opening - 1, Change.Text};
       for (const auto &[Begin, End, Original] : Loop.Pieces)
         Restored.push_back({Begin, End, 2 * Opening, Original});
     }

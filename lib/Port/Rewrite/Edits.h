@@ -8,6 +8,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include <map>
+#include <set>
 
 namespace offload::port {
 
@@ -35,8 +36,10 @@ public:
   /// Removes the pragmas before a loop that a kernel's directive replaces.
   void dropLoopPragmas(const TextRange &Loop);
   /// Last: gives each loop that was written out its own form back, unless it
-  /// passes \p IsNeeded or has an edit within it.
-  void restorePlainLoops(llvm::function_ref<bool(const PlainLoop &)> IsNeeded);
+  /// is \p Needed or has an edit within it. Edits in the body do not count for
+  /// a `for` that is \p OfOneThread of a kernel.
+  void restorePlainLoops(const std::set<const PlainLoop *> &Needed,
+                         const std::set<const PlainLoop *> &OfOneThread);
 
   /// What each file that changes will hold, by its path.
   std::map<std::string, std::string> texts() const;

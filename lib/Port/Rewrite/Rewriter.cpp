@@ -173,19 +173,24 @@ Edits Rewriter::run() {
   for (const File &Source : Ctx.Program.Files)
     if (!Source.Silenced.empty() && !Ctx.isOpenACC())
       Changes.replace({&Source}, "");
-  std::set<const PlainLoop *> Needed;
+  std::set<const PlainLoop *> Needed, OfOneThread;
   for (const Kernel *Launch : Launches) {
     for (const Stmt *Level : Launch->Grid)
       Needed.insert(Level->WrittenOut);
     for (const Kernel &Shared : Launch->Shared)
       Needed.insert(Shared.loop().WrittenOut);
+    forEachStmt(Launch->loop(), [&](const Stmt &S) {
+      if (none_of(Launch->Shared, [&](const Kernel &Shared) {
+            return Shared.loop().isWithin(S);
+          }))
+        OfOneThread.insert(S.WrittenOut);
+    });
     // A clause has the counters of these.
     if (Plan.Language == PortPlan::Fortran)
       forEachStmt(Launch->loop(),
                   [&](const Stmt &S) { Needed.insert(S.WrittenOut); });
   }
-  Changes.restorePlainLoops(
-      [&](const PlainLoop &Loop) { return Needed.count(&Loop); });
+  Changes.restorePlainLoops(Needed, OfOneThread);
   return std::move(Changes);
 }
 

@@ -56,6 +56,38 @@ HEADERS = [
     "for (long i = 0; i <= n; i += 2)",
     "for (int i = s; i < n; i++)",
 ]
+# Headers, each with its body or with "" for some of SECOND_COUNTERS.
+COUNTED = [
+    ("for (int i = 0; i < n; i++)", ""),
+    ("for (int i = 0; i < n; i++)", ""),
+    ("for (int i = 1; i <= n - 1; ++i)", ""),
+    ("for (int i = m % 2 + 1; i < n; i++, k++)", ""),
+    ("for (int i = 0, last = n - 1; i < last; i += 1)", ""),
+    ("for (int i = 0; i < n; i++) for (int c = 1; c < m; c++)", "*p++ = c;"),
+    ("for (int i = 0; i < n; i++) for (int c = 0; c <= m; c++)", "out[k++] = i;"),
+    ("for (int i = 0, j = 2 * n; i < n; i++, j -= 2)", "out[i] += in[j];"),
+    ("for (int i = 0; i + 2 < n; i++)", "out[i] += in[i + 2];"),
+    ("for (unsigned i = 0; i + 1 <= u; i++)", "out[i] += in[i + 1];"),
+    ("for (double *q = out + 1; q < out + n; q++)", "*q += q - out;"),
+    ("for (p = out; p != out + u; ++p)", "*p += 1;"),
+]
+ITERATED = [
+    ("for (auto it = v.begin(); it != v.end(); ++it)", "*it += it - v.begin();"),
+    ("for (auto it = v.begin() + 1; it < v.end() - 1; it++)", "*it += s;"),
+    ("for (auto it = v.begin() + 1, end = v.end(); it != end; ++it)", "*it *= 2;"),
+]
+SECOND_COUNTERS = [
+    "out[k++] += i;",
+    "out[++k] = in[i];",
+    "k += 2; out[k] += 1;",
+    "out[k] -= i; k = k + 1;",
+    "*p++ = in[i];",
+    "for (int j = 0; j < m; j++) out[k++] += j;",
+    "for (int j = 0, at = 2; j < m; j++, at++) total.sum += in[at];",
+    "if (i % 3) out[k++] += 1;",
+    "if (i == 2) continue;",
+    "total.sum += in[i];",
+]
 PRAGMAS = [
     "#pragma unroll 2\n/* hot */",
     '_Pragma("omp simd")',
@@ -197,6 +229,8 @@ class Program:
         for _ in range(rng.choice([1, 1, 2, 3])):
             if teams:
                 self.add_nest()
+            elif rng.random() < 0.15:
+                self.add_counters(forms)
             elif forms:
                 self.add_form()
             else:
@@ -398,6 +432,26 @@ class Program:
         tag = "// port" if after else "// port parallel"
         loop = f"{rng.choice(HEADERS[:-1])} {{ {tag}\n{rows}\n}}"
         self.steps.append("\n".join(["{", *before, loop, *after, "}"]))
+
+    def add_counters(self, forms: bool) -> None:
+        """A loop with second counters, or with a pointer for its counter."""
+        rng, name = self.rng, self.fresh("k")
+        header, use = rng.choice(COUNTED + (ITERATED if forms else []))
+        body = use or " ".join(rng.choices(SECOND_COUNTERS, k=rng.choice([1, 1, 2])))
+        around = rng.choice(["", "", "if (mode < 2)", "for (int r = 0; r < 1; r++)"])
+        vector = "std::vector<double> v(in, in + abs(n) + 2);" if forms else ""
+        self.top.append(
+            f"static void {name}(int n, int m, int s, int mode, double *__restrict out,"
+            f" const double *__restrict in) {{\n{vector}\n"
+            f"{rng.choice(['int', 'long', 'unsigned'])} k = 1; unsigned u = abs(n);\n"
+            "double *p = out; struct { double sum; } total = {1};\n"
+            f"{around}\n{header} {{ // port\n{body}\n}}\n"
+            + rng.choice(["", 'printf(" %d %d", (int)k, (int)(p - out));'])
+            + 'printf(" %g", total.sum);'
+            + ("show(v.size(), v.data());" if forms else "")
+            + "\n}"
+        )
+        self.steps.append(f"{name}(n, m, s, mode, {rng.choice(['a, b', 'b, a'])});")
 
     def add_form(self) -> None:
         """A class, a lambda, a range, an algorithm, or one of FORMS."""

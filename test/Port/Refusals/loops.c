@@ -75,7 +75,7 @@ static void reductions(struct field *f, double *maybe) {
   double least = 9;
   int where = 0, bins[N] = {0};
   for (int i = 0; i < N; i++) { if (a[i] < least) least = a[i], where = i; if (b[i] < least) least = b[i], where = -i; } // port CHECK-DAG: :[[#@LINE]] located-extremum:
-  for (int i = 0; i < N; i++) f->n += key[i]; // port! CHECK-DAG: :[[#@LINE]] reduction-form:
+  for (int i = 0; i < N; i++) if (key[i]) f->n += key[i]; // port! CHECK-DAG: :[[#@LINE]] reduction-form:
   for (int i = 0; i < N; i++) if (maybe) *maybe += a[i]; // port! CHECK-DAG: :[[#@LINE]] null-reduction:
   for (int i = 0; i < N; i++) if (i > bins[key[i]]) bins[key[i]] = i; // port CHECK-DAG: :[[#@LINE]] not-atomic:
   double sum = 0, *into = &sum;
@@ -84,8 +84,8 @@ static void reductions(struct field *f, double *maybe) {
 }
 
 static void privates(double *restrict scratch) {
-  int k = 0, last;
-  for (int i = 0; i < N; i++) a[i] = k, k += 2; // port CHECK-DAG: :[[#@LINE]] carried-scalar:
+  int last; char small = 0;
+  for (int i = 0; i < N; i++) a[i] = small, small += 2; // port CHECK-DAG: :[[#@LINE]] carried-scalar:
   for (last = 0; last < N; last++) a[last] = 1; // port CHECK-DAG: :[[#@LINE]] live-out:
   for (int i = 0; i < N; i++) total = i, a[i] = total; // port! CHECK-DAG: :[[#@LINE]] shared-scalar:
   for (int i = 0; i < N; i++) scratch[0] = i, a[i] = scratch[0]; // port! CHECK-DAG: :[[#@LINE]] private-array:

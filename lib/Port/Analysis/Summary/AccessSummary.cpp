@@ -23,10 +23,19 @@ TripCountList AccessSummary::trips() const {
 /// Where unknown code hides which object is meant, the types tell: a stored
 /// number changes no pointer, and no number of the other kind.
 static bool mayChange(Type::KindTy Stored, const ObjectSet &Written,
-                      const Symbol &Sym, const ObjectSet &Cells) {
+                      const Type *Ty, const ObjectSet &Cells) {
   return Written.intersects(Cells) &&
-         (Stored == Type::Other || !Sym.Ty || Stored == Sym.Ty->Kind ||
+         (Stored == Type::Other || !Ty || Stored == Ty->Kind ||
           !(Written.test(PointsTo::Unknown) || Cells.test(PointsTo::Unknown)));
+}
+
+bool mayChange(const AccessSummary &Summary, const Access &Read) {
+  const Type *Ty = Read.Where->isPlace() ? Read.Where->Ty : nullptr;
+  for (const auto &[Stored, Written] : Summary.WrittenAs)
+    for (auto [Changed, Cells] : zip_equal(Written, Read.Objects))
+      if (mayChange(Stored, Changed, Ty, Cells))
+        return true;
+  return false;
 }
 
 bool isInvariant(PortContext &Ctx, const AccessSummary &Summary,
@@ -54,7 +63,7 @@ bool isInvariant(PortContext &Ctx, const AccessSummary &Summary,
       ObjectSet Cells =
           Ctx.Memory.withFields(Ctx.cellsOf(*CallCtx, *Up).Objects);
       for (const auto &[Stored, Written] : Summary.WrittenAs)
-        if (mayChange(Stored, Written[I], *Up, Cells))
+        if (mayChange(Stored, Written[I], Up->Ty, Cells))
           return false;
     }
   }

@@ -126,6 +126,8 @@ AccessSummary summarizeAccesses(PortContext &Ctx,
 /// Of \p Loop as a kernel, which leaves its reports of errors to the host.
 AccessSummary summarizeKernel(PortContext &Ctx, const Stmt &Loop);
 
+/// Whether the statements may write what \p Read reads.
+bool mayChange(const AccessSummary &Summary, const Access &Read);
 /// Whether it keeps its value. With \p MaySwap, a swap of it is no change.
 bool isInvariant(PortContext &Ctx, const AccessSummary &Summary,
                  const Symbol &Sym, bool MaySwap = false);

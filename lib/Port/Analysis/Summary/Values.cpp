@@ -394,6 +394,11 @@ SymbolicValue Executor::eval(const Expr &E) {
     bool IsData = E.Kind == Expr::VectorData;
     if (Vector.IsLocal)
       return IsData ? Vector : SymbolicValue();
+    // A std::array in an array's element is a member of that.
+    if (!Vector.Place && E.operand(0).Ty->HasArray) {
+      Vector.InElement = Vector.Base;
+      return IsData ? Vector : SymbolicValue();
+    }
     if (!Vector.Place) {
       if (!Quiet)
         record(Access::Read, Vector, &E, [&](const CallContext &CallCtx) {

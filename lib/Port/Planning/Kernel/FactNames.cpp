@@ -179,6 +179,14 @@ KernelPlanner::accumulatorsOf(const Reduction &Fact) {
       if (!is_contained(Candidates, Sym))
         Candidates.push_back(Sym);
   }
+  // The facts know the members of a local record by its name.
+  if (Candidates.empty() && !Loop.Owner->IsFortran)
+    for (const Access &Acc : Summary.Accesses)
+      if (Acc.Kind == Access::Write && Acc.Base && Acc.Subscripts.empty() &&
+          Acc.Base->Kind == Symbol::Field &&
+          Acc.Base->root()->Name == Fact.Variable &&
+          !is_contained(Candidates, Acc.Base))
+        Candidates.push_back(Acc.Base);
   auto IsMeant = [&](const Symbol *Sym) {
     return isWrittenAt(*Sym, Fact.Where);
   };

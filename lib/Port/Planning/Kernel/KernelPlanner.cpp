@@ -193,7 +193,7 @@ bool KernelPlanner::hasSteadyHeader(const Stmt &Level) const {
   return Steady && none_of(Summary.Accesses, [&](const Access &Acc) {
            return (Acc.TopStmt == &Level || Acc.TopStmt == Level.Children[0]) &&
                   (Acc.Kind != Access::Read ||
-                   (!Vouched && overlap(Acc.Objects, Summary.Written)));
+                   (!Vouched && mayChange(Summary, Acc)));
          });
 }
 

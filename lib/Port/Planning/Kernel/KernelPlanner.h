@@ -138,6 +138,7 @@ private:
   bool addElementUpdates(const Symbol &Base);
   bool addReductionClause(ReductionOp Operation, const Symbol &Sym,
                           bool IsElement);
+  bool addReducedMember(ReductionOp Operation, const Symbol &Sym);
   bool needsProof(const Reduction &Fact, const Symbol &Sym) const;
   bool isOnlyUpdated(ReductionOp Operation, const Symbol &Sym) const;
   bool comparesInOtherSign(const Symbol &Sym) const;

@@ -1,5 +1,6 @@
 //===- Maps.cpp - What a kernel takes to the device -----------------------===//
 
+#include "../../Analysis/NullPointers.h"
 #include "KernelPlanner.h"
 
 using namespace llvm;
@@ -263,11 +264,8 @@ bool KernelPlanner::addUses() {
         Launch.FirstPrivate.push_back(Sym.text());
       continue;
     }
-    for (const Symbol *Up = &Sym; Up; Up = Up->Parent)
-      if (Up->Kind == Symbol::Deref && !Up->isReferent() &&
-          Up->Parent->bareName() != "this" && !Summary.SurelyUsed.count(Up))
-        return refuse(Refusal::ConditionalPointer,
-                      {Up->Parent->text(), at(Where)});
+    if (const Symbol *Pointer = doubtfulPointerTo(Ctx, Summary, Sym, Loop))
+      return refuse(Refusal::ConditionalPointer, {Pointer->text(), at(Where)});
     if (!Use.InCallee && Where.Text.editable() &&
         Where.Text.Source == Loop.Text.Source &&
         Loop.Text.contains(Where.Text.Begin) && isVisible(Sym, Loop) &&
@@ -298,7 +296,13 @@ bool KernelPlanner::addUses() {
   // Whatever else the loop names goes to the device as it is.
   const Expr *Stray = findExpr(Loop, [&](const Expr &E) {
     if (E.Kind != Expr::Var || !isOuter(*E.Decl) || E.Ty->isNumber() ||
-        E.Parent->InReport || (E.Text.Source && IsInside(E.Text, nullptr)))
+        E.Parent->InReport || (E.Text.Source && IsInside(E.Text, nullptr)) ||
+        any_of(make_second_range(Launch.ReducedMembers), [&](auto &Uses) {
+          return any_of(Uses, [&](const TextRange &Text) {
+            return Text.Source == E.Text.Source && Text.Begin <= E.Text.Begin &&
+                   E.Text.Begin < Text.End;
+          });
+        }))
       return false;
     const Symbol *Name = Ctx.Symbols.variable(*E.Decl);
     if (E.Ty->IsReference)

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../../Analysis/Extents.h"
+#include "../../Analysis/NullPointers.h"
 #include "KernelPlanner.h"
 
 using namespace llvm;
@@ -68,12 +69,40 @@ bool KernelPlanner::comparesInOtherSign(const Symbol &Sym) const {
   return Converted;
 }
 
+/// Whether a local variable can stand for the member \p Sym in the loop.
+bool KernelPlanner::addReducedMember(ReductionOp Operation, const Symbol &Sym) {
+  if (Loop.Owner->IsFortran || Sym.Kind != Symbol::Field ||
+      !is_contained({ReductionOp::Sum, ReductionOp::Product, ReductionOp::Min,
+                     ReductionOp::Max},
+                    Operation) ||
+      !isVisible(Sym, Loop) || !isInvariant(Ctx, Summary, *Sym.Parent) ||
+      doubtfulPointerTo(Ctx, Summary, Sym, Loop))
+    return false;
+  std::vector<TextRange> Uses;
+  for (const Access &Acc : Summary.Accesses) {
+    if (Acc.Base != &Sym)
+      continue;
+    const TextRange &Text = Acc.Where->Text;
+    if (Acc.InCallee || !Acc.Where->isPlace() || !Text.editable() ||
+        Text.Source != Loop.Text.Source || !Loop.Text.contains(Text.Begin) ||
+        !Acc.TopStmt->isWithin(Launch.Grid.back()->body()) ||
+        (NeedsApart && any_of(Summary.Accesses, [&](const Access &Other) {
+           return Other.Base != &Sym && overlap(Other.Objects, Acc.Objects);
+         })))
+      return false;
+    if (none_of(Uses, [&](auto &Old) { return Old.Begin == Text.Begin; }))
+      Uses.push_back(Text);
+  }
+  Launch.ReducedMembers.emplace_back(&Sym, Uses);
+  return true;
+}
+
 /// With \p IsElement, \p Sym is a pointer, and its first element is reduced.
 /// Returns whether a clause can compute what the loop does.
 bool KernelPlanner::addReductionClause(ReductionOp Operation, const Symbol &Sym,
                                        bool IsElement) {
   const Type &Ty = IsElement ? *Sym.Ty->Element : *Sym.Ty;
-  if (!Sym.isName() || !Ty.isNumber())
+  if (!Ty.isNumber() || !(Sym.isName() || addReducedMember(Operation, Sym)))
     return false;
   ReductionPlan &Clause =
       Launch.Reductions.emplace_back(ReductionPlan{Operation, {Sym.text()}});
@@ -140,8 +169,14 @@ bool KernelPlanner::isOnlyUpdated(ReductionOp Operation,
                                      Op::BitXor};
   Op Wanted = Operators[to_underlying(Operation)];
   std::map<const Stmt *, unsigned> Mentions;
+  // Other members of its record may have any use.
+  bool IsMember = Sym.Kind == Symbol::Field && !Loop.Owner->IsFortran;
+  auto IsMention = [&](const Expr &E) {
+    return IsMember ? E.Kind == Expr::Field && E.Name == Sym.Name
+                    : E.Kind == Expr::Var && E.Decl == Sym.root();
+  };
   forEachExpr(Loop, [&](const Expr &E) {
-    if (E.Kind == Expr::Var && E.Decl == Sym.root())
+    if (IsMention(E))
       ++Mentions[E.Parent];
   });
   return Wanted != Op::Other &&
@@ -151,6 +186,7 @@ bool KernelPlanner::isOnlyUpdated(ReductionOp Operation,
            const Expr &Step = *Entry.first->Value;
            return isWholeStatement(*Entry.first) && updateOf(Step) == Wanted &&
                   names(Step.operand(0), Sym) &&
+                  (!IsMember || IsMention(Step.operand(0))) &&
                   Entry.second == (Step.Opcode == Op::None ? 2 : 1);
          });
 }
@@ -237,7 +273,8 @@ bool KernelPlanner::addReductions() {
       }
       // An atomic update has its operator in the source, and a clause from the
       // fact.
-      if (Candidates.size() > 1 && !isWrittenAt(*Sym, Fact.Where))
+      if (Candidates.size() > 1 && !isWrittenAt(*Sym, Fact.Where) &&
+          !(Sym->Kind == Symbol::Field && isOnlyUpdated(Fact.Op, *Sym)))
         return refuse(Refusal::AmbiguousName, {Fact.Variable});
       if ((needsProof(Fact, *Sym) && !isOnlyUpdated(Fact.Op, *Sym)) ||
           !addReductionClause(Fact.Op, *Sym, Single))
@@ -338,7 +375,8 @@ bool KernelPlanner::addSecondPass() {
       continue;
     for (const Symbol *Sym : accumulatorsOf(Fact)) {
       std::vector<const Stmt *> Updates = plainUpdatesOf(*Sym);
-      if (int(Updates.size()) != Fact.NaNRestarts || !isRepeatable())
+      if (int(Updates.size()) != Fact.NaNRestarts ||
+          !Launch.ReducedMembers.empty() || !isRepeatable())
         return refuse(
             Refusal::NanOrder,
             {Sym->shownText(), Fact.Op == ReductionOp::Min ? "<" : ">"});

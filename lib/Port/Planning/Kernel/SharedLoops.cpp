@@ -49,7 +49,8 @@ bool KernelPlanner::runShared(const Kernel &Around) {
              Around.HoistedCalls,
              [&](const Expr *Call) { return Call->Parent->isWithin(Loop); }) &&
          Launch.LastPrivate.empty() && Launch.Located.empty() &&
-         Launch.Counters.empty() && Launch.Restarted.empty() &&
+         Launch.Counters.empty() && Launch.ReducedMembers.empty() &&
+         Launch.Restarted.empty() &&
          all_of(Launch.Reductions,
                 [&](const ReductionPlan &Reduced) {
                   // Each team then has its own copy of the array.

@@ -26,11 +26,7 @@ static const Variable *holderOf(const Access &Acc) {
 }
 
 /// Whether a clause can give each thread a copy of it.
-static bool isCopyable(const Type &Ty) {
-  return Ty.Bytes &&
-         (Ty.IsPlainData ||
-          (Ty.Kind == Type::Vector && Ty.HasArray && Ty.Element->IsPlainData));
-}
+static bool isCopyable(const Type &Ty) { return Ty.Bytes && Ty.IsPlainData; }
 
 /// Whether each iteration writes the members of the record \p Var before it
 /// reads them, and nothing reads what the loop leaves in them.
