@@ -115,7 +115,8 @@ Enclosure OpenACC::forcedCopies(const KernelPlan &Kernel) const {
   for (auto [List, Side] :
        {std::pair(&Sent, &Lines.Before), std::pair(&Fetched, &Lines.After)})
     if (std::string Text = List->text(); !Text.empty())
-      Side->push_back(line("update" + Text));
+      // A dummy may be such a variable in only some calls.
+      Side->push_back(line("update" + Text + (Fortran ? " if_present" : "")));
   return Lines;
 }
 

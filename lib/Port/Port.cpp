@@ -233,18 +233,22 @@ void Porter::unshare(ArrayRef<unsigned> Loops) {
     Options.Unshared.push_back(Profile.Loops[Loop].Id);
 }
 
+/// Whether it is written out from an array statement. Any loop that Flang has
+/// made of that stands for all its nests.
+static bool isArrayNest(const Stmt &Loop) {
+  return Loop.Owner->IsFortran && Loop.WrittenOut &&
+         Loop.WrittenOut->Declaration;
+}
+
 /// Flang may do all dimensions of an array statement in one loop, or the first
 /// by a call. Adds those that only the patch has.
-static void addDimensions(std::vector<GridLevel> &Grid,
-                          const LoopIndex &Known) {
-  for (const Stmt *Outer; (Outer = Grid.back().Loop) && Outer->WrittenOut &&
-                          Outer->WrittenOut->Declaration &&
-                          Outer->body().Children.size() == 1;) {
-    const Stmt *Inner = Outer->body().Children[0];
-    if (Inner->Kind != Stmt::Loop || Known.count(Inner))
+static void addDimensions(std::vector<GridLevel> &Grid) {
+  for (;;) {
+    ArrayRef<Stmt *> Body = Grid.back().Loop->body().Children;
+    if (Body.size() != 1 || Body[0]->Kind != Stmt::Loop)
       return;
     Grid.push_back(GridLevel(Grid.back()));
-    Grid.back().Loop = Inner;
+    Grid.back().Loop = Body[0];
   }
 }
 
@@ -272,12 +276,17 @@ std::optional<KernelRefusal> Porter::planKernel(const Result &Modeled,
       continue;
     std::vector<GridLevel> Grid =
         findLevels(Modeled, Modeled.Loops[Loop].GridLoops, S);
-    size_t NumPriced = Grid.size();
-    if (isFortran() && Wanted.second.empty())
-      addDimensions(Grid, ProfileLoops);
-    Kernel Trial;
-    if (Grid.size() > NumPriced && KernelPlanner(*Ctx, Grid, Trial).run())
-      Grid.resize(NumPriced);
+    if (isArrayNest(S)) {
+      erase_if(Grid, [](const GridLevel &Level) { return !Level.Loop; });
+      std::vector<GridLevel> Whole = Grid;
+      if (none_of(Profile.Loops, [&](const RunLoop &Inner) {
+            return Inner.Parent == Wanted.first.back();
+          }))
+        addDimensions(Whole);
+      if (Kernel Trial; Whole.size() > Grid.size() &&
+                        !KernelPlanner(*Ctx, Whole, Trial).run())
+        Grid = Whole;
+    }
     Kernel &Launch = Instances.emplace_back();
     Launch.ProfileLoop = Loop;
     Launch.LoopId = Profile.Loops[Loop].Id;
@@ -289,7 +298,7 @@ std::optional<KernelRefusal> Porter::planKernel(const Result &Modeled,
       return KernelRefusal{*Cause};
     if (changesWithOpenMP(Launch))
       return KernelRefusal{{Refusal::ChangedByOpenmp}};
-    if (!isWrittenAlike(Instances.front(), Launch))
+    if (!isArrayNest(S) && !isWrittenAlike(Instances.front(), Launch))
       return KernelRefusal{{Refusal::InstancesDiffer}};
     Launch.TeamThreads = Modeled.Loops[Loop].Mapping.TeamThreads;
     const std::vector<unsigned> &Shared = Wanted.second;
@@ -415,10 +424,12 @@ bool Porter::makeRoom(ArrayRef<unsigned> Loops) {
 
 /// Refuses those that need objects which cannot be resident.
 bool Porter::keepsResidents(ArrayRef<unsigned> Loops) {
+  auto NeedsResident = [](const Kernel &Launch) {
+    return any_of(Launch.Maps,
+                  [](auto &Clause) { return Clause.NoSection.has_value(); });
+  };
   if (none_of(Loops, [&](unsigned Loop) {
-        return any_of(Kernels[Loop].front().Maps, [](auto &Clause) {
-          return Clause.NoSection.has_value();
-        });
+        return any_of(Kernels[Loop], NeedsResident);
       }))
     return true;
   placeData(Loops);
@@ -440,11 +451,15 @@ void Porter::placeData(ArrayRef<unsigned> Loops) {
       std::exchange(Placed, Wanted) == Wanted)
     return;
   Ctx->clearPlan();
+  // Of the loops that Flang has made of one statement, the busiest counts.
+  auto RankOf = [&](const Kernel &Launch) {
+    return std::pair(Latest.Loops[Launch.ProfileLoop].Total.Entries,
+                     Launch.Grid.size());
+  };
   for (unsigned Loop : Loops)
     for (Kernel &Launch : Kernels[Loop])
-      // Flang may have made several nests of one statement.
       if (Kernel *&Chosen = Ctx->Kernels[&Launch.loop()];
-          !Chosen || Chosen->Grid.size() <= Launch.Grid.size())
+          !Chosen || RankOf(*Chosen) <= RankOf(Launch))
         Chosen = &Launch;
   Lacking = port::placeData(*Ctx, Options.Launches == Schedule::Async,
                             ProfileLoops, Latest);

@@ -121,7 +121,8 @@ void printJsonSummary(const PortResult &Ported, std::optional<bool> Verified,
                       raw_ostream &OS) {
   json::Array Ids, LeftAlone;
   for (const KernelPlan &Kernel : Ported.Plan.Kernels)
-    Ids.emplace_back(Kernel.LoopId);
+    if (!is_contained(Ids, json::Value(Kernel.LoopId)))
+      Ids.emplace_back(Kernel.LoopId);
   auto SavedBy = [&](StringRef Id) -> json::Value {
     auto Entry = Ported.SavedSeconds.find(Id);
     return Entry == Ported.SavedSeconds.end() ? json::Value(nullptr)

@@ -398,21 +398,34 @@ void LoopWriter::addSubprogram(const Node &Part) {
     return !N.is("Statement") && !N.is("WhereConstruct") &&
            !N.is("ForallConstruct");
   });
+  if (Variables.empty())
+    return;
+  auto Declare = [&](const Lines &Declarations) {
+    Loops.push_back(
+        {{},
+         {{End.Begin, End.End,
+           layOut(Source, indentOf(Source, End.Begin), Declarations)}}});
+    return Loops.size() - 1;
+  };
+  // An array has a line of its own, which stays only if its statement does.
+  const size_t NumStatements = Loops.size();
+  std::map<std::string, unsigned> Arrays;
+  for (size_t I = First; I != NumStatements; ++I)
+    if (const std::string Name = Loops[I].first.Result; !Name.empty()) {
+      if (auto Array = Variables.extract(Name))
+        Arrays[Name] = Declare({Array.mapped() + " :: " + Name});
+      Loops[I].first.Declaration = Arrays[Name];
+    }
   std::map<std::string, Lines> ByType;
   for (const auto &[Name, Type] : Variables)
     ByType[Type].push_back(Name);
   Lines Declarations;
   for (const auto &[Type, Names] : ByType)
     Declarations.push_back(Type + " :: " + join(Names, ", "));
-  if (Declarations.empty())
-    return;
   for (auto &[Plain, Changes] : drop_begin(Loops, First))
-    if (Changes.size() == 1)
+    if (Changes.size() == 1 && !Plain.Declaration)
       Plain.Declaration = Loops.size();
-  Loops.push_back(
-      {{},
-       {{End.Begin, End.End,
-         layOut(Source, indentOf(Source, End.Begin), Declarations)}}});
+  Declare(Declarations);
 }
 
 WrittenOutFile LoopWriter::run() {

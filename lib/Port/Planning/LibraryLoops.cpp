@@ -215,16 +215,7 @@ joinFortranLoops(const ProgramIR &Program, const Run &Profile) {
       return;
     ArrayRef<unsigned> Nests =
         ByPosition[{S.Text.Source->Path, S.Line, S.Column}];
-    // A statement's nests get Flang's in their order.
-    const auto Own =
-        to_vector(make_filter_range(S.Parent->Children, [&](const Stmt *Other) {
-          return Other == &S ||
-                 (S.WrittenOut && Other->WrittenOut == S.WrittenOut);
-        }));
-    for (auto [Place, I] :
-         enumerate(S.WrittenOut ? Nests : Nests.take_front())) {
-      if (Own[Place * Own.size() / Nests.size()] != &S)
-        continue;
+    for (unsigned I : S.WrittenOut ? Nests : Nests.take_front()) {
       std::optional<unsigned> Next = I;
       forEachStmt(S, [&](const Stmt &Level) {
         if (!Next || (&Level != &S &&

@@ -324,11 +324,15 @@ void Edits::restorePlainLoops(const std::set<const PlainLoop *> &Needed,
       auto Within = make_filter_range(Changes, [&](const Edit &Change) {
         return Loop.Begin < Change.Begin && Change.Begin < Loop.End;
       });
-      // Lines between the start of a result and its loop can precede both.
+      // Lines between the start of a result and its loop can precede both, and
+      // in
+      // Fortran so can those between the loop and the use of its result.
       StringRef Text = Source->Text;
       unsigned Start = lineStart(Text, Loop.Begin);
+      bool StartsResult = Source->IsFortran && Loop.Keyword != Loop.Begin;
       auto CanPrecede = [&](const Edit &Change) {
-        return Change.End == lineStart(Text, Loop.Keyword) &&
+        return (Change.End == lineStart(Text, Loop.Keyword) ||
+                (StartsResult && Change.End == lineStart(Text, Loop.End))) &&
                Change.Begin == Change.End && Change.Order >= Opening &&
                Text.slice(Start, Loop.Begin).trim().empty();
       };

@@ -45,6 +45,8 @@ private:
                    ArrayRef<std::string> Before, const char *After);
   void addWorkArrays(const Kernel &Launch, KernelPlan &Planned);
   void addHostLoops(const Kernel &Launch, KernelPlan &Planned);
+  bool mayBeOnDevice(const Variable &Var, const Function &User) const;
+  void addForcedCopies(const Kernel &Launch, KernelPlan &Planned);
   void addData(const Kernel &Launch, KernelPlan &Planned) override;
   void addCallees(const Kernel &Launch, KernelPlan &Planned) override;
   void addDeviceVariables() override;
@@ -461,6 +463,71 @@ void FortranRewriter::addHostLoops(const Kernel &Launch, KernelPlan &Planned) {
             {"!$omp end master", "!$omp barrier"});
 }
 
+/// Whether the scalar \p Var may be another name for a module's variable that
+/// the device has, or for an element that \p User changes with no update.
+bool FortranRewriter::mayBeOnDevice(const Variable &Var,
+                                    const Function &User) const {
+  if (Var.Owner ? !Var.IsParameter && !Var.Ty->IsReference
+                : Var.ModuleDeclarations.Source != nullptr)
+    return false;
+  const Type *Ty = Var.Ty->IsReference ? Var.Ty->Element : Var.Ty;
+  auto MayBeIt = [&](const Variable *Global) {
+    return Global->Ty == Ty || Global->Ty->Kind == Type::Record;
+  };
+  auto IsPassed = [&](const Expr &E) {
+    return (Globals.count(E.Decl) && MayBeIt(E.Decl)) ||
+           (E.Kind == Expr::Assign && E.Ty == Ty && !Var.Writes.empty() &&
+            findExpr(E.operand(0),
+                     [](const Expr &In) { return In.Kind == Expr::Index; }));
+  };
+  for (const CallContext *Up : Ctx.Memory.contextsOf(User))
+    for (; Up && Up->Call; Up = Up->Caller)
+      if (findExpr(*Up->Call->Parent, IsPassed) ||
+          (Up->IsMerged && (!Var.Writes.empty() || !Globals.empty())))
+        return true;
+  return any_of(make_first_range(Globals), [&](const Variable *Global) {
+    return !Global->Ty->Rank && Global->AddressTaken && MayBeIt(Global);
+  });
+}
+
+/// A launch copies no scalar that it finds on the device, unless it is told to.
+void FortranRewriter::addForcedCopies(const Kernel &Launch,
+                                      KernelPlan &Planned) {
+  SetVector<const Variable *> Forced;
+  for (const Variable *Var : make_first_range(Globals))
+    if (!Var->Ty->Rank &&
+        (Launch.DirectGlobals.count(Var) ||
+         is_contained(make_first_range(Launch.CalleeGlobals), Var)))
+      Forced.insert(Var);
+  const Stmt &Loop = Launch.loop();
+  std::set<const Variable *> Seen;
+  for (const Stmt *Level : Launch.Grid)
+    Seen.insert(canonicalForm(*Level)->Counter);
+  forEachExpr(Loop, [&](const Expr &E) {
+    const Variable *Var = E.Kind == Expr::Var ? E.Decl : nullptr;
+    if (!Var || Var->Name.empty() || !Seen.insert(Var).second ||
+        (Var->Owner && Loop.Text.contains(Var->Scope.Begin)) ||
+        is_contained(
+            concat<const std::string>(Launch.Private, Launch.LastPrivate),
+            Var->Name))
+      return;
+    if (((Var->Ty->IsReference ? Var->Ty->Element : Var->Ty)->isNumber() ||
+         is_contained(Launch.Members, Var->Name)) &&
+        mayBeOnDevice(*Var, *Loop.Owner))
+      Forced.insert(Var);
+  });
+  for (const Variable *Var : Forced) {
+    if (Globals.count(Var))
+      erase_if(Planned.Data,
+               [&](auto &Item) { return Item.Section.Name == Var->Name; });
+    bool IsReduced =
+        any_of(Launch.Reductions, [&](const ReductionPlan &Reduced) {
+          return Reduced.Item.Name == Var->Name;
+        });
+    Planned.Data.push_back({{Var->Name}, true, IsReduced, /*Always=*/true});
+  }
+}
+
 void FortranRewriter::addData(const Kernel &Launch, KernelPlan &Planned) {
   auto NameOf = [&](const Symbol &Sym) {
     if (Sym.isName())
@@ -510,15 +577,8 @@ void FortranRewriter::addData(const Kernel &Launch, KernelPlan &Planned) {
   }
   for (const SymbolUse &Use : Launch.Replaced)
     Changes.replace(Use.Where->Text, NameOf(*Use.Sym));
-  for (const Variable *Var : make_first_range(Globals))
-    if (bool IsReduced = Launch.ReducedGlobals.count(Var);
-        !Var->Ty->Rank &&
-        (Launch.DirectGlobals.count(Var) ||
-         is_contained(make_first_range(Launch.CalleeGlobals), Var))) {
-      erase_if(Planned.Data,
-               [&](auto &Item) { return Item.Section.Name == Var->Name; });
-      Planned.Data.push_back({{Var->Name}, true, IsReduced, /*Always=*/true});
-    }
+  if (!Ctx.isUnified())
+    addForcedCopies(Launch, Planned);
   Lines Tables;
   for (const std::string &Name : Launch.ConstantTables)
     Tables.push_back(formatv("{0} => {0}", Name));

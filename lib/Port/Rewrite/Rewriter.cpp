@@ -158,7 +158,9 @@ Edits Rewriter::run() {
   addDeviceVariables();
   std::set<unsigned> Done;
   for (const Kernel *Launch : Launches)
-    if (Done.insert(Launch->ProfileLoop).second)
+    // An array statement may have several nests.
+    if (Done.insert(Launch->ProfileLoop).second ||
+        (Plan.Language == PortPlan::Fortran && Launch->loop().WrittenOut))
       addKernel(*Launch, Plan.Kernels.emplace_back());
   addDeviceChoice();
   if (Ctx.isUnified())

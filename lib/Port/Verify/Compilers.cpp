@@ -154,6 +154,7 @@ Expected<std::string> Toolchain::install(Variant Which,
   std::string Fortran =
       IsOpenACC ? usersOwn("gfortran") +
                       " -ffree-line-length-none -fallow-argument-mismatch"
+                      " -fallow-invalid-boz -fcray-pointer"
                 : "flang=" + forShell(toolchainFile("bin/flang")) + "\n" +
                       DropUnknownFlags + LLVMFirst + Tool +
                       " cc --no-plugin \"$flang\" -O1";

@@ -86,7 +86,15 @@ bool KernelPlanner::takeModuleVariable(const Expr &Place) {
   // OpenACC would allocate it there, and so not copy it.
   bool IsAllocatable = Var.Ty->Rank && Var.Ty->Presence == "allocated" &&
                        !Var.AddressTaken && !Ctx.isOpenACC();
-  if (Ctx.isUnified() || !Var.ModuleDeclarations.editable() ||
+  // No clause of another kernel would copy an array in the device's own record.
+  bool IsPassedOn =
+      !Var.Ty->Rank && Var.Ty->HasArray &&
+      any_of(Ctx.Program.Exprs, [&](const Expr &View) {
+        return View.Reshapes && View.Parent && !View.Parent->isWithin(Loop) &&
+               !is_contained(Summary.Callees, View.Parent->Owner) &&
+               findExpr(View, [&](const Expr &E) { return E.Decl == &Var; });
+      });
+  if (Ctx.isUnified() || !Var.ModuleDeclarations.editable() || IsPassedOn ||
       !(Var.Ty->IsPlainData || IsAllocatable) ||
       (!Var.Ty->Rank &&
        (!isVisible(Name, Loop) || Var.Ty->Bytes > MaxRecordBytes ||

@@ -39,9 +39,17 @@ bool KernelPlanner::hasPrivateMembers(const Variable &Var) const {
     if (E.Kind == Expr::Field && E.operand(0).Decl == &Var)
       Members.insert(E.Name);
   });
+  const Stmt *Innermost = Grid.back().Loop ? Grid.back().Loop : &Loop;
+  // Nothing keeps the address of a Fortran variable that is no target, and any
+  // use of that counts as a read.
+  if (Var.IsFortran && Var.IsRestrict && Var.Ty->Kind == Type::Record &&
+      !Loop.Owner->HasGoto && firstUse(Loop.body(), Var) != FirstUse::Reads &&
+      firstUse(Innermost->body(), Var) == FirstUse::Writes &&
+      !isReadAfter(Launch.statement(), Var))
+    return true;
   // No member has this name, which stands for those that are only copied.
   Members.insert("*");
-  const Stmt *Innermost = Grid.back().Loop ? Grid.back().Loop : &Loop;
+
   return IsPlain && !Members.count("") && all_of(Members, [&](StringRef Name) {
            return firstUse(Loop.body(), {Var, Name}) != FirstUse::Reads &&
                   firstUse(Innermost->body(), {Var, Name}) != FirstUse::Reads &&
@@ -192,18 +200,24 @@ bool repeats(const Access &Write, const Stmt &Level) {
 
 /// Whether each iteration of the Fortran loop \p Level has its own part of all
 /// that it writes: it assigns elements that tell, or passes on `a(:, i)`.
-static bool writesOwnParts(const AccessSummary &Summary, const Stmt &Level) {
+/// With \p OrKnown, so do subscripts that repeats() can judge.
+static bool writesOwnParts(const AccessSummary &Summary, const Stmt &Level,
+                           bool OrKnown) {
   const Variable *Counter = canonicalForm(Level)->Counter;
   return all_of(Summary.Accesses, [&](const Access &Write) {
     if (Write.Kind != Access::Write || Write.Subscripts.empty())
       return true;
-    if (all_of(Write.Subscripts, std::mem_fn(&Range::isKnown)))
+    if (OrKnown && all_of(Write.Subscripts, std::mem_fn(&Range::isKnown)))
       return true;
-    auto HasCounter = [&](const Expr &E) {
-      return E.Kind == Expr::Index && E.operand(1).loadedVar() == Counter;
+    auto HasCounter = [&](const Expr *Part) {
+      for (; !Part->Operands.empty(); Part = Part->Operands[0])
+        if (Part->Kind == Expr::Index &&
+            Part->operand(1).loadedVar() == Counter)
+          return true;
+      return false;
     };
     if (!Write.InCallee)
-      return findExpr(*Write.Where, HasCounter) != nullptr;
+      return HasCounter(Write.Where);
     bool IsPassed = false;
     return !findExpr(*Write.TopStmt, [&](const Expr &View) {
       bool IsIts =
@@ -211,7 +225,7 @@ static bool writesOwnParts(const AccessSummary &Summary, const Stmt &Level) {
             return (E.Decl ? E.Decl->Name : E.Name) == Write.Base->bareName();
           });
       IsPassed |= IsIts;
-      return IsIts && !findExpr(View, HasCounter);
+      return IsIts && !HasCounter(&View);
     }) && IsPassed;
   });
 }
@@ -232,12 +246,13 @@ bool KernelPlanner::checkScratch() {
                       is_contained({Stmt::For, Stmt::ParallelFor},
                                    Launch.statement().Directive) &&
                       Loop.Owner->IsFortran && !writesThreadMemory();
-    // A run has no name for the copies that Flang makes for a call.
+    // A run has no name for the copies that Flang makes for a call. A record
+    // goes by its members, and a dummy stands for each array that it gets.
     auto Unsettled =
         find_if_not(Level.Facts->Private, [&, &Level = Level](StringRef Name) {
-          return IsSettled(Name) ||
-                 (Name == "memory" && Loop.Owner->IsFortran &&
-                  (IsThreaded || writesOwnParts(Summary, *Level.Loop)));
+          return IsSettled(Name) || (Name == "memory" && IsThreaded) ||
+                 (Loop.Owner->IsFortran && Level.Loop &&
+                  writesOwnParts(Summary, *Level.Loop, Name == "memory"));
         });
     bool Unknown = Unsettled != Level.Facts->Private.end();
     for (const auto &[Base, Accesses] : Arrays) {
