@@ -18,6 +18,8 @@ namespace {
 
 /// Updates of contexts and nodes after which a round of moves is cut short.
 constexpr uint64_t MaxEffort = 2'000'000;
+/// That is lowered in proportion if no plan can save this share of the time.
+constexpr double FullEffortShare = 0.5, MinEffortShare = 0.1;
 /// A context with less of the host's time has no moves of its own.
 constexpr double MinGroupShare = 0.01;
 /// Copies that take this share of the regions' time are worth a port.
@@ -53,6 +55,10 @@ public:
     Hot = regionLoops(Profile, WithoutCopies);
     PortSeconds = MinGainShare * (WithoutCopies.seconds() -
                                   setUpSeconds(Profile, WithoutCopies));
+    if (double Seconds = Profile.Contexts[0].Seconds; Seconds > 0)
+      RoundEffort *=
+          std::clamp((1 - WithoutCopies.seconds() / Seconds) / FullEffortShare,
+                     MinEffortShare, 1.0);
     findMovable(WithoutCopies);
     findGroups();
   }
@@ -67,7 +73,7 @@ public:
           (Start == &Eager && Eager == Hot))
         continue;
       State.portOnly(*Start);
-      EffortLimit = State.effort() + MaxEffort;
+      EffortLimit = State.effort() + RoundEffort;
       improve();
       if (Score < BestScore) {
         BestScore = Score;
@@ -77,7 +83,7 @@ public:
     State.portOnly(Best);
     double SetUp = setUpSeconds(Profile, applyPlan(Profile, Prices, Best));
     PortSeconds = MinGainShare * std::max(0.0, State.seconds() - SetUp);
-    EffortLimit = State.effort() + MaxEffort;
+    EffortLimit = State.effort() + RoundEffort;
     do
       improve();
     while (moveWithNeighbours());
@@ -268,7 +274,7 @@ private:
   /// What a region has to save to be worth its port.
   double PortSeconds = 0;
   double Score = 0;
-  uint64_t EffortLimit = 0;
+  uint64_t RoundEffort = MaxEffort, EffortLimit = 0;
 };
 
 } // namespace

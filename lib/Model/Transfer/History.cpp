@@ -31,6 +31,9 @@ static constexpr double TurnShare = 0.75;
 /// The least frequency of each class, rising.
 static SmallVector<double, 4> findClasses(SmallVector<double, 4> Frequencies,
                                           unsigned MaxClasses) {
+  // Most contexts on a long call path have only one.
+  if (all_equal(Frequencies))
+    return {Frequencies.front()};
   sort(Frequencies);
   for (double Apart = SameFrequency;; Apart *= Apart) {
     SmallVector<double, 4> Classes;
@@ -349,10 +352,12 @@ private:
 
   Part addClasses(ArrayRef<unsigned> Ids, const Frame &At) {
     Classes All = nestClasses(SmallVector<unsigned>(Ids), At.Depth, At.Repeats);
-    if (Classes Turns = takeTurns(Ids, All, At); !Turns.empty())
-      All = std::move(Turns);
-    else
-      orderByLastSeen(All);
+    if (All.size() > 1) {
+      if (Classes Turns = takeTurns(Ids, All, At); !Turns.empty())
+        All = std::move(Turns);
+      else
+        orderByLastSeen(All);
+    }
     SmallVector<Part, 4> Parts;
     for (const auto &[Sets, Times] : All) {
       Part Body =

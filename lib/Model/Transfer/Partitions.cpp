@@ -127,6 +127,10 @@ public:
     BytesBySets.clear();
     Covered.assign(Sets.size(), 0);
     visit(Boxes);
+    Densities.clear();
+    for (auto [Set, Bytes] : zip_equal(Sets, Covered))
+      Densities.push_back(Set.Bytes / Bytes < SameDensity ? Set.Bytes / Bytes
+                                                          : 1);
     std::vector<Partition> Partitions;
     for (const auto &[Ids, Bytes] : BytesBySets)
       addLayers(Partitions, Ids, Bytes);
@@ -182,11 +186,6 @@ private:
     BytesBySets[Ids] += Bytes;
   }
 
-  double density(unsigned I) const {
-    double Density = Sets[I].Bytes / Covered[I];
-    return Density < SameDensity ? Density : 1;
-  }
-
   /// One partition for each density, with the sets that are at least as
   /// dense.
   void addLayers(std::vector<Partition> &Partitions, std::vector<unsigned> Ids,
@@ -194,15 +193,15 @@ private:
     // Many layers of many sets would take long.
     double Step = Ids.size() > ManySets ? 0.5 : SameDensity;
     auto Thinner = [&](unsigned A, unsigned B) {
-      return density(A) < density(B);
+      return Densities[A] < Densities[B];
     };
     for (double Done = 0; Ids.size() > 1;) {
-      double MinDensity = density(*min_element(Ids, Thinner));
+      double MinDensity = Densities[*min_element(Ids, Thinner)];
       Partitions.push_back({Bytes * (MinDensity - Done), Ids});
       Done = MinDensity;
       erase_if(Ids, [&](unsigned I) {
         return MinDensity == 1 ||
-               (density(I) < 1 && density(I) * Step <= MinDensity);
+               (Densities[I] < 1 && Densities[I] * Step <= MinDensity);
       });
     }
   }
@@ -215,6 +214,8 @@ private:
   std::map<std::vector<unsigned>, double> BytesBySets;
   /// For each set: the bytes of the partitions that its first box meets.
   std::vector<double> Covered;
+  /// And the share of those that it touches.
+  std::vector<double> Densities;
 };
 
 } // namespace
