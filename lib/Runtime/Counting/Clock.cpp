@@ -35,7 +35,6 @@ Sample *LastIdle;
 /// their sites.
 std::atomic<bool> Disturbed;
 std::atomic<bool> Busy;
-std::atomic<uint64_t> Slowdown = 1;
 /// The process's time on all cores at the last tick, if that found a thread in
 /// a library's routine; else 0.
 uint64_t LastProcessNanos;
@@ -332,8 +331,6 @@ const Elapsed &settleClock() {
   Total.WallNanos += Nanos;
   Disturbed = Waited;
   Busy = Epoch.QueuedNanos * 4 > Epoch.PassedNanos;
-  if (Nanos > 0)
-    Slowdown = std::clamp<int64_t>(Epoch.PassedNanos / Nanos, 1, 8);
   Epoch = {};
   return Total;
 }
@@ -346,8 +343,6 @@ uint64_t longestTickNanos() {
 }
 
 bool isMachineBusy() { return Busy.load(std::memory_order_relaxed); }
-
-uint64_t slowdown() { return Slowdown.load(std::memory_order_relaxed); }
 
 void skipWaits() {
   for (Thread *Worker : newestFirst(TheForest.Threads)) {

@@ -48,10 +48,6 @@ uint64_t longestTickNanos();
 /// called at any time.
 bool isMachineBusy();
 
-/// How many times as long as on an idle machine the run has lately taken, from
-/// 1 to 8. The sampler spaces its chores by it. May be called at any time.
-uint64_t slowdown();
-
 /// Time each call to MPI, before and after it on the thread that makes it.
 void beginMessage();
 void endMessage();

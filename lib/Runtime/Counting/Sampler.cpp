@@ -91,9 +91,8 @@ void askForShortSlices() {
   uint64_t SleptNanos = 0;
   uint32_t Random = 1;
   for (uint64_t Ticks = 1;; ++Ticks) {
-    uint64_t CostNanos = clockNanos(CLOCK_THREAD_CPUTIME_ID) / Ticks;
     uint64_t Period =
-        choosePeriod(SleptNanos, CostNanos * std::min<uint64_t>(slowdown(), 2));
+        choosePeriod(SleptNanos, clockNanos(CLOCK_THREAD_CPUTIME_ID) / Ticks);
     // A fixed period could keep step with the program's own.
     Random = Random * 1664525 + 1013904223;
     PeriodNanos = Period = Period / 2 + (Period * Random >> 32);

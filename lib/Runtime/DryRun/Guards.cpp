@@ -1,7 +1,7 @@
 //===- Guards.cpp - When a loop gets a dry run ----------------------------===//
 
 #include "Guards.h"
-#include "../Counting/Clock.h"
+#include "../Counting/CallTree.h"
 #include "../Support/Arena.h"
 #include "../Writer/Output.h"
 #include "Interpreter.h"
@@ -270,8 +270,8 @@ void wakeGuards(uint64_t Nanos) {
     wake(Guard);
   }
   DueNanos =
-      ElapsedNanos + std::max({MinSleepNanos, ElapsedNanos / WakingsInARun,
-                               SleepNanos * slowdown()});
+      ElapsedNanos +
+      std::max({MinSleepNanos, ElapsedNanos / WakingsInARun, SleepNanos});
 }
 
 // An interpreter that another thread was using is inconsistent, and stays in
