@@ -132,10 +132,13 @@ bool KernelPlanner::checkVerdict(unsigned Depth) {
     return true;
 
   // The compiler saw iterators where the loop that was written out has one
-  // array, so it could not compare these subscripts.
-  if (const Symbol *Array =
-          Level.Loop && Level.Loop->WrittenOut ? findShiftedArray() : nullptr)
-    return refuse(Refusal::OtherElement, {Array->shownText()}, Depth);
+  // array, so it could not compare these subscripts. A run saw the addresses of
+  // a `for`.
+  const PlainLoop *Plain = Level.Loop ? Level.Loop->WrittenOut : nullptr;
+  const Symbol *Shifted = Plain ? findShiftedArray() : nullptr;
+  bool IsSeen = IsKnown && !IsMarked && Level.Repeated;
+  if (Shifted && !(Plain->WasFor && IsSeen && Basis <= Ctx.Trust))
+    return refuse(Refusal::OtherElement, {Shifted->shownText()}, Depth);
 
   // The compiler saw one file. Its doubts about pointers, and about callees
   // that touch no memory, are settled here.
@@ -146,8 +149,7 @@ bool KernelPlanner::checkVerdict(unsigned Depth) {
     return Cause.Kind != DoubtKind::Overlap &&
            (Cause.Kind != DoubtKind::Call || CalleesTouch);
   });
-  bool IsSettled = !Doubts.empty() && Open == Doubts.end();
-  bool IsSeen = IsKnown && !IsMarked && Level.Repeated;
+  bool IsSettled = !Shifted && !Doubts.empty() && Open == Doubts.end();
   if (IsSeen && Basis <= Ctx.Trust && !(IsSettled && namesAreApart())) {
     Launch.Evidence = std::max(Launch.Evidence, Basis);
     return true;
