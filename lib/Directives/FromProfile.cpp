@@ -274,7 +274,8 @@ static KernelPlan planKernel(const Result &Modeled, unsigned Loop) {
 
 std::vector<std::string> directiveFor(const Result &Modeled, unsigned Loop) {
   const RunLoop &Source = Modeled.Profile->Loops[Loop];
-  if (!Modeled.Loops[Loop].Cost || Source.InSystemHeader || Source.Called)
+  if (!Modeled.Loops[Loop].Cost || Source.InSystemHeader || Source.Called ||
+      Source.IsBlockCopy)
     return {};
   PortPlan Plan;
   Plan.Programming = dialectOf(Modeled);

@@ -101,6 +101,8 @@ Error Porter::chooseLanguage(Result &Modeled) {
 void Porter::joinByPosition() {
   std::map<std::pair<Location, unsigned>, unsigned> ByPosition;
   for (auto [I, Loop] : enumerate(Profile.Loops)) {
+    if (Loop.IsBlockCopy)
+      continue;
     unsigned Depth = 0;
     for (auto Up = Loop.Parent; Up && Profile.Loops[*Up].Where == Loop.Where;
          Up = Profile.Loops[*Up].Parent)
@@ -164,6 +166,7 @@ Error Porter::read(BuildOptions Build, const Result &Modeled) {
     return Error::success();
   }
   joinByPosition();
+  joinBlockCopies(Program, Profile, ProfileLoops);
   joinLibraryLoops(Program, Modeled, Profile, ProfileLoops);
   for (const Stmt &S : Program.Stmts)
     if (auto Entry = ProfileLoops.find(&S); Entry != ProfileLoops.end())
@@ -271,6 +274,8 @@ std::optional<KernelRefusal> Porter::planKernel(const Result &Modeled,
     return KernelRefusal{*Unportable};
   if (Profile.Loops[Loop].InSystemHeader && SourceLoops[Loop].empty())
     return KernelRefusal{{Refusal::InLibrary}};
+  if (Profile.Loops[Loop].IsBlockCopy && SourceLoops[Loop].empty())
+    return KernelRefusal{{Refusal::BlockCopy}};
   for (const Stmt &S : make_pointee_range(SourceLoops[Loop])) {
     if (Ctx->Memory.contextsOf(*S.Owner).empty())
       continue;

@@ -3,6 +3,7 @@
 #include "offload/Profile/ReadRun.h"
 #include "Dependences/DryRuns.h"
 #include "Merge/RunBuilder.h"
+#include "offload/Profile/BlockCopies.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -273,6 +274,7 @@ Expected<Run> readRun(ArrayRef<std::string> Paths, StringRef RunName) {
   borrowHighLevelRun(*Main, /*MustKeepMain=*/!RunName.empty(), Files, Modules);
   Run &Result = Main->Profile;
   applyVerdicts(Result);
+  addCopyLoops(Result);
 
   StringSet<> Runs;
   bool NamedOtherRun = false;

@@ -160,6 +160,8 @@ std::string describeVerdict(const Result &Modeled, unsigned Loop) {
                        ? ", with most of its work at size " +
                              describeSizes(Modeled, Loop)
                        : "");
+  if (Source.IsBlockCopy)
+    return "is a block copy or fill, which a port writes as a parallel loop";
   const Dependence &Deps = worstLevel(Modeled, Loop).Facts.Deps;
   const LoopVerdict &Verdict = Modeled.Loops[Loop].Verdict;
   std::string Text = describe(Deps, anchorOf(Source));

@@ -137,7 +137,7 @@ int main(int argc, char **) {
 // CHECK:      Verified: the same output
 
 // CHECK:      map(tofrom: v_data[0:v.size()])
-// CHECK:      target enter data map(to: u_data[0:this->n], next_data[0:this->n])
+// CHECK:      target enter data map(to: u_data[0:this->u.size()], next_data[0:this->next.size()])
 // CHECK:      next_data[i] = std::max(u_data[i], rate * (
 // CHECK:      target update from(bodies_data[0:1])
 // CHECK:      target update from(g_data[0:n])

@@ -54,6 +54,12 @@ static void owned(int n, const std::unique_ptr<double[]> &sums) {
     sums[i] *= i;
 }
 
+static double spread(const std::vector<double> &a, double *sums, int n) {
+  double most = *std::max_element(a.begin(), a.end());
+  most -= *std::min_element(sums + 1, sums + n);
+  return most;
+}
+
 int main(int argc, char **) {
   int n = argc > 1 ? 9 : 16;
   std::vector<double> a(n);
@@ -65,6 +71,7 @@ int main(int argc, char **) {
   rows(n, a, sums.get());
   owned(n, sums);
   printf("%g\n", waves(z));
+  printf("%g\n", spread(a, sums.get(), n)); // port
   for (int i = 0; i < n; ++i)
     printf("%g %g %g %g\n", a[i], p[i][0], p[i][1], sums[i]);
 }
@@ -74,6 +81,8 @@ int main(int argc, char **) {
 // CHECK:        app.cpp:53 uses 'sums' as a whole
 // CHECK-NOT:    app.cpp:
 // CHECK:      Verified: the same output
+// CHECK:      reduction(max_from_start: total)
+// CHECK:      reduction(min_from_start: total2)
 
 // UNIFIED:      Left alone:
 // UNIFIED-NEXT:   app.cpp:22 carries a dependence

@@ -58,6 +58,8 @@ struct RunLoop {
   /// Set if it is no loop, but a call of this routine, which was built without
   /// the plugin. Its contexts have one iteration for each call, and no child.
   const Routine *Called = nullptr;
+  /// It stands for a call of `memcpy` or `memset`; see BlockCopies.h.
+  bool IsBlockCopy = false;
 };
 
 /// A call into another file that did I/O, allocated or met another obstacle,

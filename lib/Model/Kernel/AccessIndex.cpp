@@ -1,6 +1,7 @@
 //===- AccessIndex.cpp - The accesses of each context ---------------------===//
 
 #include "AccessIndex.h"
+#include "offload/Profile/BlockCopies.h"
 #include "offload/Profile/ContextTree.h"
 #include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
@@ -92,34 +93,6 @@ static std::vector<IndexedAccess> copiesOf(const DataAccess &Access) {
       Added.Round += Step * RoundsPerCopy;
   }
   return Copies;
-}
-
-/// The loop in or below the context \p Index whose elements are those of the
-/// block copy
-/// \p Access; 0 if there is none. The optimizer moves such a call out of each
-/// loop that it takes in.
-static unsigned sourceLoop(const Run &Profile, unsigned Index,
-                           const DataAccess &Access) {
-  const Context &Node = Profile.Contexts[Index];
-  double Bytes = Access.Bytes * Access.Executions;
-  if (Node.isLoop())
-    for (const AccessGroup &Group : Profile.Loops[Node.Index].Facts.Accesses) {
-      double Declared = static_cast<double>(Node.Iterations) *
-                        Group.ElementBytes * Group.Addresses;
-      if ((Access.Writes ? Group.Writes : Group.Reads) &&
-          (Access.Local || Access.Array.empty() ||
-           Group.Array == Access.Array) &&
-          std::abs(Declared - Bytes) <= 0.01 * Bytes)
-        return Index;
-    }
-  for (unsigned Child : Node.Children)
-    if (const Context &Inner = Profile.Contexts[Child];
-        Inner.isLoop() &&
-        Profile.Loops[Inner.Index].Where.Line <= Access.Where.Line &&
-        !Inner.Work.bytes())
-      if (unsigned Loop = sourceLoop(Profile, Child, Access))
-        return Loop;
-  return 0;
 }
 
 /// An address that advances by unknown steps is taken to go along with a known
@@ -218,7 +191,7 @@ AccessIndex::AccessIndex(const Run &Profile) {
     IndexedAccess &Added = Accesses.emplace_back(indexed(Access));
     Added.Copies = copiesOf(Access);
     if (Access.Kind == AccessKind::Block)
-      if (unsigned Loop = sourceLoop(Profile, Access.Context, Access))
+      if (unsigned Loop = sourceLoopOf(Profile, Access))
         Added.Context = Loop;
   }
   joinBoundaries(Accesses);

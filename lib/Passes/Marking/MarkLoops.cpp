@@ -328,6 +328,13 @@ void markRoutineCalls(ArrayRef<RoutineSite> Sites, ModuleState &State) {
   }
 }
 
+/// Whether \p F is std::vector's copy assignment. Its context tells which line
+/// the copy belongs to.
+bool assignsVector(const Function &F) {
+  return F.getName().starts_with("_ZNSt6vectorI") &&
+         F.getName().contains("EaSERKS");
+}
+
 /// The count of such a call is that of its loop, which stands in the caller.
 void listParallelCalls(Module &M, SetVector<Function *> &Listed) {
   for (Function &F : M) {
@@ -381,7 +388,7 @@ bool markLoops(Module &M, ModuleState &State) {
   listParallelCalls(M, Listed);
   Listed.insert_range(findOffloadingFunctions(M));
   for (Function &F : M)
-    if (any_of(instructions(F), isRoutineCall))
+    if (any_of(instructions(F), isRoutineCall) || assignsVector(F))
       Listed.insert(&F);
   std::vector<RoutineSite> Sites;
   for (ArrayRef<SourceLoop> OfFunction : groupByFunction(Loops)) {

@@ -379,7 +379,7 @@ std::string AlgorithmWriter::apply(const clang::Expr *Callable,
 std::optional<AlgorithmLoop>
 AlgorithmWriter::write(StringRef Name, ArrayRef<const clang::Expr *> Args,
                        QualType ResultTy) {
-  if (Args.size() < 3)
+  if (Args.size() < 2)
     return std::nullopt;
   First = positionOf(Args[0]);
   std::string End;
@@ -418,6 +418,13 @@ AlgorithmWriter::write(StringRef Name, ArrayRef<const clang::Expr *> Args,
     if (std::string Call = apply(Args[2], In, /*HasValue=*/false);
         !Call.empty())
       Loop.Body.push_back(Call + ";");
+  } else if ((Name == "max_element" || Name == "min_element") && Count == 2) {
+    Failed |= In.Ty.isNull() || !In.Ty->isArithmeticType();
+    Loop.Start = "auto " + Result + " = " + First.Array + "[" +
+                 valueOf(First.Offset) + "];";
+    Loop.Body.push_back("if (" + In.Text + (Name[1] == 'a' ? " > " : " < ") +
+                        Result + ") " + Result + " = " + In.Text + ";");
+    Loop.GivesElement = true;
   } else if (Name == "count_if" && Count == 3) {
     Loop.Start = "long " + Result + " = 0;";
     std::string Test = apply(Args[2], In);

@@ -4,6 +4,7 @@
 #include "../Analysis/SourceText.h"
 #include "../System/Paths.h"
 #include "AlgorithmLoop.h"
+#include "CopyLoop.h"
 #include "CountedLoop.h"
 #include "Locals.h"
 #include "Lowering.h"
@@ -41,7 +42,7 @@ struct Candidate {
   unsigned Keyword = 0;
   unsigned Line = 0, Column = 0;
   std::string Counter, Algorithm, Result;
-  bool WasFor = false, IsBraced = false;
+  bool SetsUp = false, IsBraced = false;
 };
 
 class Finder : public clang::DynamicRecursiveASTVisitor {
@@ -71,7 +72,7 @@ private:
                  Candidate &Out) const;
   void writeCounted(const clang::ForStmt &Loop, bool InBlock, Candidate &Out);
   void writeCall(const clang::CallExpr &Call, const clang::Stmt &Around,
-                 bool IsWhole, Candidate &Out);
+                 bool IsWhole, bool InBlock, Candidate &Out);
   void findCalls(const clang::Stmt *Part, const clang::Stmt &Around);
 
   clang::ASTContext &Context;
@@ -120,6 +121,11 @@ static bool hasLoop(const clang::Stmt *S) {
 }
 
 bool Finder::isWanted(const clang::CallExpr &Call) const {
+  if (clang::PresumedLoc Where = Sources.getPresumedLoc(Call.getBeginLoc());
+      Current && Call.getBeginLoc().isFileID() && Call.getDirectCallee() &&
+      Wanted.Copies.count(
+          {sys::path::filename(Where.getFilename()).str(), Where.getLine()}))
+    return true;
   const clang::FunctionDecl *Callee = Call.getDirectCallee();
   return Current && Callee && Callee->isInStdNamespace() &&
          Call.getBeginLoc().isFileID() &&
@@ -310,7 +316,7 @@ void Finder::writeCounted(const clang::ForStmt &Loop, bool InBlock,
   for (const std::string &Line : Form->Before)
     Head += Line + Indent;
   Out.Keyword = Head.size();
-  Out.WasFor = true;
+  Out.SetsUp = true;
   Out.IsBraced = isa<clang::CompoundStmt>(Last.getBody());
   Out.End = *End;
   // A header that only has other blanks stays as it is.
@@ -335,34 +341,66 @@ void Finder::writeCounted(const clang::ForStmt &Loop, bool InBlock,
     NestEnds.insert(&Last);
 }
 
+/// The `*` before \p Call, if \p Around only loads a value through that.
+static const clang::Expr *loadThrough(const clang::CallExpr &Call,
+                                      const clang::Stmt &Around) {
+  using namespace clang;
+  const clang::Expr *Found = nullptr;
+  forEachPart(&Around, [&](const clang::Stmt *Part) {
+    const auto *Load = dyn_cast<ImplicitCastExpr>(Part);
+    if (!Load || Load->getCastKind() != CK_LValueToRValue)
+      return;
+    const clang::Expr *Place = Load->getSubExpr()->IgnoreParens(),
+                      *Operand = nullptr;
+    if (const auto *Star = dyn_cast<UnaryOperator>(Place))
+      Operand = Star->getOpcode() == UO_Deref ? Star->getSubExpr() : nullptr;
+    else if (const auto *Star = dyn_cast<CXXOperatorCallExpr>(Place))
+      Operand = Star->getOperator() == OO_Star ? Star->getArg(0) : nullptr;
+    if (Operand && Operand->IgnoreUnlessSpelledInSource() == &Call)
+      Found = Place;
+  });
+  return Found;
+}
+
 /// \p IsWhole: the call is all of the statement \p Around.
 void Finder::writeCall(const clang::CallExpr &Call, const clang::Stmt &Around,
-                       bool IsWhole, Candidate &Out) {
+                       bool IsWhole, bool InBlock, Candidate &Out) {
   std::optional<AlgorithmLoop> Loop =
       loopOfAlgorithm(Context, Call, Out.Counter, Out.Result);
+  if (!Loop && IsWhole)
+    Loop = loopOfCopy(Context, Call, Out.Counter);
   std::optional<unsigned> End = endOf(Around);
   if (!Loop || Loop->Start.empty() != IsWhole || !End ||
       !Around.getBeginLoc().isFileID() || !Call.getEndLoc().isFileID())
     return;
+  const clang::Expr *Replaced =
+      Loop->GivesElement ? loadThrough(Call, Around) : &Call;
+  if (!Replaced || !Replaced->getBeginLoc().isFileID() ||
+      !Replaced->getEndLoc().isFileID())
+    return;
   unsigned Begin = Sources.getFileOffset(Around.getBeginLoc());
   std::string Indent = Newline.str() + indentAt(Text, Begin);
   std::string New = IsWhole ? "" : Loop->Start + Indent;
-  Out.Algorithm = Call.getDirectCallee()->getName();
+  if (!Loop->Before.empty())
+    New = (InBlock ? "" : "{" + Indent) + Loop->Before + Indent;
+  Out.SetsUp = !Loop->Before.empty();
+  Out.Algorithm = Call.getDirectCallee()->getNameAsString();
   Out.Keyword = New.size();
   Out.End = *End;
   New += Loop->Head + (Loop->IsBlock ? " {" : "");
   const std::string Inner = Indent + indentStepOf(Text);
   for (const std::string &Line : Loop->Body)
     New += Line.empty() ? Newline.str() : Inner + Line;
-  New += Loop->IsBlock ? Indent + "}" : "";
+  if (Loop->IsBlock || (!Loop->Before.empty() && !InBlock))
+    New += Indent + "}";
   if (IsWhole) {
     Out.Result.clear();
     Out.Replacements = {{Begin, *End, New}};
     return;
   }
   Out.Replacements = {{Begin, Begin, New + Indent},
-                      {Sources.getFileOffset(Call.getBeginLoc()),
-                       Sources.getFileOffset(Call.getEndLoc()) + 1,
+                      {Sources.getFileOffset(Replaced->getBeginLoc()),
+                       Sources.getFileOffset(Replaced->getEndLoc()) + 1,
                        Out.Result}};
 }
 
@@ -372,7 +410,7 @@ void Finder::findCalls(const clang::Stmt *Part, const clang::Stmt &Around) {
   using namespace clang;
   if (const auto *Call = dyn_cast<CallExpr>(Part); Call && isWanted(*Call))
     return add(Call->getBeginLoc(), [&](Candidate &Out) {
-      writeCall(*Call, Around, /*IsWhole=*/false, Out);
+      writeCall(*Call, Around, /*IsWhole=*/false, /*InBlock=*/true, Out);
     });
   const auto *Binary = dyn_cast<BinaryOperator>(Part);
   const auto *Group = dyn_cast<DeclStmt>(Part);
@@ -427,7 +465,8 @@ bool Finder::VisitStmt(clang::Stmt *S) {
         Value ? dyn_cast<CallExpr>(Value->IgnoreImplicit()) : nullptr;
     if (Call && isWanted(*Call))
       add(Call->getBeginLoc(), [&](Candidate &Out) {
-        writeCall(*Call, *Statement, /*IsWhole=*/true, Out);
+        writeCall(*Call, *Statement, /*IsWhole=*/true, isa<CompoundStmt>(S),
+                  Out);
       });
     else if (isa<CompoundStmt>(S))
       findCalls(Statement, *Statement);
@@ -479,7 +518,7 @@ static WrittenOutFile writeFile(StringRef Text,
     Loop.Column = Written->Column;
     Loop.Algorithm = Written->Algorithm;
     Loop.Result = Written->Result;
-    Loop.WasFor = Written->WasFor;
+    Loop.SetsUp = Written->SetsUp;
     Loop.IsBraced = Written->IsBraced;
   }
   return Result;
@@ -488,7 +527,7 @@ static WrittenOutFile writeFile(StringRef Text,
 StringMap<WrittenOutFile> writeOutLoops(clang::ASTContext &Context,
                                         const WantedLoops &Wanted) {
   StringMap<WrittenOutFile> Files;
-  if (Wanted.Positions.empty())
+  if (Wanted.Positions.empty() && Wanted.Copies.empty())
     return Files;
   Finder Search(Context, Wanted);
   Search.TraverseAST(Context);

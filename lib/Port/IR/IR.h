@@ -44,9 +44,9 @@ struct PlainLoop {
   /// If not 0, the later one of File::PlainLoops that declares its variables.
   /// That has no line.
   unsigned Declaration = 0;
-  /// It was a `for` before, with another header. Its body means the same in
-  /// both forms, and is a block if `IsBraced`.
-  bool WasFor = false, IsBraced = false;
+  /// Lines before its `for` may compute what it uses. With `IsBraced` it was a
+  /// `for` with a block, which means the same in both forms.
+  bool SetsUp = false, IsBraced = false;
 };
 
 struct File {

@@ -50,7 +50,9 @@ static Location withoutFolder(Location Where) {
 
 void addWanted(const Result &Modeled, unsigned Loop, WantedLoops &Wanted) {
   const RunLoop &Source = Modeled.Profile->Loops[Loop];
-  if (!Source.InSystemHeader)
+  if (Source.IsBlockCopy)
+    Wanted.Copies.insert(withoutFolder({Source.Where.File, Source.Where.Line}));
+  else if (!Source.InSystemHeader)
     Wanted.Positions.insert(withoutFolder(Source.Where));
   if (Modeled.Loops[Loop].offloaded())
     for (auto [I, Level] : enumerate(Modeled.Profile->Loops))
@@ -62,6 +64,33 @@ void addWanted(const Result &Modeled, unsigned Loop, WantedLoops &Wanted) {
   for (const Location &Call : Modeled.Loops[Loop].Name.Calls) {
     Wanted.Positions.insert(withoutFolder(Call));
     Wanted.Algorithms.emplace(algorithmOf(*Modeled.Profile, Source));
+  }
+}
+
+void joinBlockCopies(const ProgramIR &Program, const Run &Profile,
+                     LoopIndex &Loops) {
+  std::map<Location, std::vector<const Stmt *>> Written;
+  for (const Stmt &S : Program.Stmts)
+    if (S.Owner && S.WrittenOut &&
+        is_contained({"memcpy", "memset", "operator=", "copy", "copy_n", "fill",
+                      "fill_n"},
+                     S.WrittenOut->Algorithm))
+      Written[{S.Text.Source->Path, S.Line, S.Column}].push_back(&S);
+  for (auto [I, Loop] : enumerate(Profile.Loops)) {
+    if (!Loop.IsBlockCopy)
+      continue;
+    // The profile has the column of an operator, and not that of its statement.
+    const std::string Path = realPath(Loop.Path);
+    auto After =
+        Written.upper_bound({Path, Loop.Where.Line, Loop.Where.Column});
+    if (After == Written.begin())
+      continue;
+    const auto &[Start, Instances] = *std::prev(After);
+    if (Start.File == Path && Start.Line == Loop.Where.Line &&
+        (Start.Column == Loop.Where.Column ||
+         Instances[0]->WrittenOut->Algorithm == "operator="))
+      for (const Stmt *S : Instances)
+        Loops.emplace(S, I);
   }
 }
 

@@ -347,13 +347,13 @@ void Edits::restorePlainLoops(const std::set<const PlainLoop *> &Needed,
                    });
       };
       if (Needed.count(&Loop) ||
-          !(Loop.WasFor ? all_of(Within, IsInBody)
+          !(Loop.SetsUp ? all_of(Within, IsInBody)
                         : all_of(Within, CanPrecede)) ||
           (!Loop.Line && Declarations.count(Entry.index()))) {
         Declarations.insert(Loop.Declaration);
         continue;
       }
-      if (!Loop.WasFor)
+      if (!Loop.SetsUp)
         for (Edit &Change : Within)
           Change = {Start, Start, 2 * Opening - 1, Change.Text};
       for (const auto &[Begin, End, Original] : Loop.Pieces)

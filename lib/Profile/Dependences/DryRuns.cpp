@@ -274,9 +274,24 @@ void computeCoverage(Run &Result) {
   }
 }
 
+/// The loop of `std::max_element` reads through the iterator that it found so
+/// far, but the standard requires an order in which any pair can be compared.
+static bool settleExtremum(RunLoop &Loop, StringRef Function) {
+  bool IsMax = Function == "std::__max_element";
+  if (!Loop.InSystemHeader || (!IsMax && Function != "std::__min_element") ||
+      Loop.Facts.FollowsLinks)
+    return false;
+  Loop.Facts.Deps = {
+      DependenceKind::Reduction, EvidenceKind::Proved, {}, {}, {}, {}};
+  Loop.Facts.Deps.Reductions = {
+      {"__result", IsMax ? ReductionOp::Max : ReductionOp::Min, Loop.Where}};
+  return true;
+}
+
 void applyVerdicts(Run &Result) {
   for (auto [Loop, Total] : zip_equal(Result.Loops, tripsOfLoops(Result)))
-    applyVerdict(Loop, Total);
+    if (!settleExtremum(Loop, Result.Functions[Loop.Function].Name))
+      applyVerdict(Loop, Total);
 }
 
 void borrowDryRuns(Run &Result, const Run &Checked) {

@@ -112,9 +112,11 @@ public:
                                      double(Sample.ProbedEntries));
     for (AccessTarget &Target : Access.Targets)
       Target.Share /= Access.Executions;
-    if (const Context &Node = Result.Contexts[Access.Context];
-        !Access.Where.Line && Node.isLoop())
+    const Context &Node = Result.Contexts[Access.Context];
+    if (!Access.Where.Line && Node.isLoop())
       Access.Where = Result.Loops[Node.Index].Where;
+    else if (!Access.Where.Line && Access.Kind == AccessKind::Block)
+      Access.Where = Node.CalledAt;
     Access.Slept = Sample.Sleeps != 0;
     for (auto [Caller, Times] : Sample.CallsFrom)
       if (double Bodies = bodyCount(Result.Contexts[Caller]); Times < Bodies)

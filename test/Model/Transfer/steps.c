@@ -214,6 +214,20 @@ NOINLINE double copiedByHost(void) {
   return sum(u, N);
 }
 
+// CASE copiedByDevice
+// MOVES: A, A
+NOINLINE double copiedByDevice(void) {
+  double *u = malloc(A), *next = malloc(A);
+  fill(u, N);
+  for (int t = 0; t < STEPS; ++t) {
+    memset(next, 0, A); // OFFLOAD
+    for (int i = 1; i < N; ++i) // OFFLOAD
+      next[i] += 0.5 * u[N - 1 - i];
+    memcpy(u, next, A); // OFFLOAD
+  }
+  return sum(u, N);
+}
+
 // Each step's `scratch` is new, and its `zeros` come from the host.
 // CASE temporaries
 // MOVES: (1 + STEPS) * A, A
@@ -247,6 +261,7 @@ int main(int Argc, char **Argv) {
   PICK(swappedAndRead);
   PICK(idioms);
   PICK(copiedByHost);
+  PICK(copiedByDevice);
   PICK(temporaries);
   return 1;
 }

@@ -50,8 +50,14 @@ bool isInvariant(PortContext &Ctx, const AccessSummary &Summary,
       return false;
     if (Up->Kind == Symbol::Element && !isInvariant(Ctx, Summary, Up->Dividend))
       return false;
+    // Vectors swap their sizes with their elements.
+    auto IsSwapped = [&](const Symbol *Place) {
+      return Place == Up ||
+             (Up->Kind == Symbol::Size && Place->Parent == Up->Parent &&
+              Place->Kind == Symbol::Data);
+    };
     for (ArrayRef<const Symbol *> Swapped : Summary.Swaps)
-      if (is_contained(Swapped, Up) && !(MaySwap && Up == &Sym))
+      if (any_of(Swapped, IsSwapped) && !(MaySwap && Up == &Sym))
         return false;
     // Of a record or an array only the address counts.
     bool Loaded = Up->Kind == Symbol::Data || Up->Kind == Symbol::Size ||

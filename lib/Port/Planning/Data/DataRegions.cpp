@@ -67,6 +67,11 @@ private:
   const Stmt *placeOfWait(const Stmt *Exit);
   bool fetchesLessEarly(StmtList Range, const SwapGroup &Arrays,
                         const DataRegion &Start, unsigned Branch);
+  std::optional<Section> commonExtent(const AccessSummary &Summary,
+                                      const SwapGroup &Arrays,
+                                      const std::vector<const Access *> &Maps,
+                                      ArrayRef<const Access *> HostAccesses,
+                                      const Stmt &First);
   bool tryRegion(StmtList Range, const SwapGroup &Arrays);
   void findLeftOut(const AccessSummary &Summary, const SwapGroup &Arrays,
                    DataRegion &Region);
@@ -338,6 +343,40 @@ bool RegionPlacer::fetchesLessEarly(StmtList Range, const SwapGroup &Arrays,
   return Orders[true] < Orders[false];
 }
 
+/// The section of each of \p Arrays that holds \p Maps, as written before
+/// \p First.
+std::optional<Section> RegionPlacer::commonExtent(
+    const AccessSummary &Summary, const SwapGroup &Arrays,
+    const std::vector<const Access *> &Maps,
+    ArrayRef<const Access *> HostAccesses, const Stmt &First) {
+  std::vector<const Access *> Witnessed = Maps;
+  for (const Access &Acc : Summary.Accesses)
+    if (Acc.Witness && Arrays.has(Acc.Base) && boxOf(Acc).Exact)
+      Witnessed.push_back(&Acc);
+  std::optional<Section> Extent;
+  for (const Symbol *Base : Arrays.Bases) {
+    std::optional<Section> BaseExtent =
+        sectionFor(Ctx, Summary, *Base, Maps, First);
+    if (!BaseExtent)
+      BaseExtent = sectionFor(Ctx, Summary, *Base, Witnessed, First);
+    if (!BaseExtent || !Base->Ty->Element ||
+        Base->Ty->Element->Bytes != Maps[0]->Base->Ty->Element->Bytes)
+      return std::nullopt;
+    Extent = Extent ? Extent : BaseExtent;
+    if (BaseExtent->First != Extent->First || BaseExtent->End != Extent->End)
+      return std::nullopt;
+  }
+  // With the host's part in it, an update need not copy more than that.
+  for (const Access *Acc : HostAccesses) {
+    const Box &Touched = boxOf(*Acc);
+    std::optional<Section> More = Section::of(Touched, Acc->Wide);
+    if (Arrays.has(Acc->Base) && Touched.Exact && More &&
+        More->isVisibleAt(First))
+      Extent = Extent->hull(*More).value_or(*Extent);
+  }
+  return Extent;
+}
+
 bool RegionPlacer::tryRegion(StmtList Range, const SwapGroup &Arrays) {
   const Stmt &First = *Range.front(), &Last = *Range.back();
   if (!canSurround(First) || !canSurround(Last))
@@ -359,35 +398,23 @@ bool RegionPlacer::tryRegion(StmtList Range, const SwapGroup &Arrays) {
   }
   if (Maps.empty())
     return false;
-  std::vector<const Access *> Witnessed = Maps;
-  for (const Access &Acc : Summary.Accesses)
-    if (Acc.Witness && Arrays.has(Acc.Base) && boxOf(Acc).Exact)
-      Witnessed.push_back(&Acc);
+  // Vectors that are swapped may differ in size, so each enters as a whole.
+  bool AreVectors =
+      Arrays.Bases.size() > 1 && all_of(Arrays.Bases, [](auto *Base) {
+        return Base->Kind == Symbol::Data;
+      });
   std::optional<Section> Extent;
-  for (const Symbol *Base : Arrays.Bases) {
-    std::optional<Section> BaseExtent =
-        sectionFor(Ctx, Summary, *Base, Maps, First);
-    if (!BaseExtent)
-      BaseExtent = sectionFor(Ctx, Summary, *Base, Witnessed, First);
-    if (!BaseExtent || !isVisible(*Base, First) || !Base->Ty->Element ||
-        Base->Ty->Element->Bytes != Maps[0]->Base->Ty->Element->Bytes)
-      return false;
-    Extent = Extent ? Extent : BaseExtent;
-    if (BaseExtent->First != Extent->First || BaseExtent->End != Extent->End)
-      return false;
-  }
-  // With the host's part in it, an update need not copy more than that.
-  for (const Access *Acc : HostAccesses) {
-    const Box &Touched = boxOf(*Acc);
-    std::optional<Section> More = Section::of(Touched, Acc->Wide);
-    if (Arrays.has(Acc->Base) && Touched.Exact && More &&
-        More->isVisibleAt(First))
-      Extent = Extent->hull(*More).value_or(*Extent);
-  }
-
+  if (!AreVectors)
+    Extent = commonExtent(Summary, Arrays, Maps, HostAccesses, First);
   DataRegion Region;
-  for (const Symbol *Base : Arrays.Bases)
+  for (const Symbol *Base : Arrays.Bases) {
+    if (MaybeFormula Size =
+            AreVectors ? wholeLength(Ctx, *Base, First) : std::nullopt)
+      Extent = Section::whole(*Size);
+    if (!Extent || !isVisible(*Base, First))
+      return false;
     Region.Maps.push_back({Base, *Extent});
+  }
   Region.FetchesEarly = !Owner.IsFortran && Arrays.Bases.size() == 1 &&
                         !HostAccesses.empty() &&
                         fetchesLessEarly(Range, Arrays, Region, Branch);

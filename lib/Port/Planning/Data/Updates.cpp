@@ -118,7 +118,8 @@ bool UpdatePlanner::hasAll(const MapClause &Clause, const Stmt &At) {
     return true;
   return Clause.Extent.First == 0 &&
          wholeLength(Ctx, *Clause.Base, At) == Clause.Extent.End &&
-         isInvariant(Ctx, *RegionSummary, Clause.Extent.End);
+         (Clause.Base->Kind == Symbol::Data ||
+          isInvariant(Ctx, *RegionSummary, Clause.Extent.End));
 }
 
 /// For a statement that both launches kernels and uses their arrays itself.

@@ -131,14 +131,20 @@ bool KernelPlanner::checkVerdict(unsigned Depth) {
   if (IsMarked && !ForVectors && !testsThreadCount() && !writesThreadMemory())
     return true;
 
+  const PlainLoop *Plain = Level.Loop ? Level.Loop->WrittenOut : nullptr;
+  StringRef Algorithm = Plain ? StringRef(Plain->Algorithm) : "";
+  if (Algorithm == "memcpy" || Algorithm == "operator=")
+    return true;
+
   // The compiler saw iterators where the loop that was written out has one
   // array, so it could not compare these subscripts. A run saw the addresses of
   // a `for`.
-  const PlainLoop *Plain = Level.Loop ? Level.Loop->WrittenOut : nullptr;
   const Symbol *Shifted = Plain ? findShiftedArray() : nullptr;
   bool IsSeen = IsKnown && !IsMarked && Level.Repeated;
-  if (Shifted && !(Plain->WasFor && IsSeen && Basis <= Ctx.Trust))
+  if (Shifted && !(Plain->SetsUp && IsSeen && Basis <= Ctx.Trust))
     return refuse(Refusal::OtherElement, {Shifted->shownText()}, Depth);
+  if (Algorithm == "copy" || Algorithm == "copy_n")
+    return NeedsApart = true;
 
   // The compiler saw one file. Its doubts about pointers, and about callees
   // that touch no memory, are settled here.

@@ -52,6 +52,11 @@ static void adaptFacts(const Stmt *Loop, Dependence &Facts) {
   });
   if (Mentions.empty())
     return;
+  if (StringRef Name = Loop->WrittenOut->Algorithm; Name.ends_with("_element"))
+    return Facts.Reductions.push_back(
+        {Result,
+         Name == "min_element" ? ReductionOp::Min : ReductionOp::Max,
+         {}});
   const Expr &Step = *Mentions[0]->Parent->Value;
   Op Update = updateOf(Step);
   if (StringRef Name = Step.operand(1).Name; Name == "min" || Name == "max")

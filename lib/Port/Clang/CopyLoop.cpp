@@ -1,0 +1,216 @@
+//===- CopyLoop.cpp - The loop that a block copy runs ---------------------===//
+
+#include "CopyLoop.h"
+#include "Locals.h"
+#include "Lowering.h"
+#include "clang/Basic/Builtins.h"
+
+using namespace llvm;
+using clang::QualType;
+
+namespace offload::port {
+namespace {
+
+/// The elements that a pointer leads to.
+struct Elements {
+  /// The counter's element, and the first.
+  std::string Text, First;
+  QualType Ty;
+};
+
+} // namespace
+
+/// Without the cast to `void *`.
+static const clang::Expr *typedPointer(const clang::Expr *E) {
+  E = E->IgnoreParenImpCasts();
+  const auto *Cast = dyn_cast<clang::ExplicitCastExpr>(E);
+  return Cast && Cast->getType()->isVoidPointerType()
+             ? typedPointer(Cast->getSubExpr())
+             : E;
+}
+
+/// Whether \p E is a name, or a name with plain subscripts.
+static bool isPlainPlace(const clang::Expr *E) {
+  E = E->IgnoreParenImpCasts();
+  const auto *Element = dyn_cast<clang::ArraySubscriptExpr>(E);
+  return Element ? isPlainPlace(Element->getBase()) &&
+                       isPlainNumber(Element->getIdx())
+                 : isPlainName(E);
+}
+
+static std::optional<Elements> elementsAt(const clang::ASTContext &Context,
+                                          const clang::Expr *Pointer,
+                                          std::string Subscript) {
+  using namespace clang;
+  const clang::Expr *Array = typedPointer(Pointer), *Offset = nullptr;
+  QualType Ty = Array->getType();
+  Ty = Ty->isArrayType() ? Context.getAsArrayType(Ty)->getElementType()
+                         : Ty->getPointeeType();
+  const auto *Address = dyn_cast<UnaryOperator>(Array);
+  const clang::Expr *First = Address && Address->getOpcode() == UO_AddrOf
+                                 ? Address->getSubExpr()->IgnoreParens()
+                                 : nullptr;
+  const auto *Method = dyn_cast<CXXMemberCallExpr>(Array);
+  if (const auto *Sum = dyn_cast<BinaryOperator>(Array);
+      Sum && Sum->getOpcode() == BO_Add)
+    Array = Sum->getLHS(), Offset = Sum->getRHS();
+  else if (const auto *At = dyn_cast_or_null<ArraySubscriptExpr>(First))
+    Array = At->getLHS(), Offset = At->getRHS();
+  else if (const auto *At = dyn_cast_or_null<CXXOperatorCallExpr>(First);
+           At && At->getOperator() == OO_Subscript &&
+           isContiguous(At->getArg(0)->getType()))
+    Array = At->getArg(0), Offset = At->getArg(1);
+  else if (Method && isPlainPointer(Method))
+    Array = Method->getImplicitObjectArgument();
+  Array = Array->IgnoreParenImpCasts();
+  std::string Text = textOf(Context, Array->getSourceRange()).str();
+  if (Ty.isNull() || Text.empty() || !isPlainPlace(Array) ||
+      (Method && Array->getType()->isPointerType()) ||
+      (Offset && (!Offset->getType()->isIntegerType() ||
+                  !isPlainNumber(Offset) || Ty->isArrayType())))
+    return std::nullopt;
+  StringRef Start = Offset ? textOf(Context, Offset->getSourceRange()) : "0";
+  if (Start.empty())
+    return std::nullopt;
+  if (Start != "0")
+    Subscript += isa<BinaryOperator>(Offset->IgnoreImpCasts())
+                     ? " + (" + Start.str() + ")"
+                     : " + " + Start.str();
+  // One counter runs over all rows, so that each element has a thread. Another
+  // build may have rows of another length.
+  std::string Row = Text + "[0]", Element = Row;
+  for (QualType Inner = Ty; Inner->isConstantArrayType(); Element += "[0]")
+    Inner = Context.getAsArrayType(Inner)->getElementType();
+  for (; Ty->isConstantArrayType(); Row += "[0]") {
+    std::string Length = "(sizeof " + Row + " / sizeof " + Element + ")";
+    Text += "[" + Subscript + " / " + Length + "]";
+    Subscript += " % " + Length;
+    Ty = Context.getAsArrayType(Ty)->getElementType();
+  }
+  if (Ty->isIncompleteType() || Ty->isArrayType() || Ty.isVolatileQualified() ||
+      !Ty.isTriviallyCopyableType(Context))
+    return std::nullopt;
+  return Elements{Text + "[" + Subscript + "]", Element, Ty};
+}
+
+static void addFactors(const clang::Expr *E,
+                       SmallVectorImpl<const clang::Expr *> &Factors) {
+  const auto *Product =
+      dyn_cast<clang::BinaryOperator>(E->IgnoreParenImpCasts());
+  if (!Product || Product->getOpcode() != clang::BO_Mul ||
+      !Product->getOperatorLoc().isFileID())
+    return Factors.push_back(E);
+  addFactors(Product->getLHS(), Factors);
+  addFactors(Product->getRHS(), Factors);
+}
+
+/// How many of \p Array make \p Bytes; empty unless that is a whole number.
+static std::string countOf(const clang::ASTContext &Context,
+                           const clang::Expr *Bytes, const Elements &Array) {
+  uint64_t Size = Context.getTypeSizeInChars(Array.Ty).getQuantity();
+  auto ValueOf = [&](const clang::Expr *E) -> uint64_t {
+    clang::Expr::EvalResult Known;
+    return E->EvaluateAsInt(Known, Context) ? Known.Val.getInt().getZExtValue()
+                                            : 1;
+  };
+  auto IsWhole = [&](const clang::Expr *E) { return ValueOf(E) % Size == 0; };
+  SmallVector<const clang::Expr *> Factors;
+  addFactors(Bytes, Factors);
+  const auto *Unit = find_if(
+      Factors, [&](const clang::Expr *E) { return ValueOf(E) == Size; });
+  std::string Divisor;
+  if (Unit != Factors.end() && Factors.size() > 1) {
+    Factors.erase(Unit);
+  } else {
+    // As in `const size_t bytes = n * sizeof(double)`.
+    SmallVector<const clang::Expr *> Origins(Factors);
+    if (const clang::VarDecl *Var = variableIn(Bytes);
+        Var && Var->getInit() && !isa<clang::ParmVarDecl>(Var))
+      if (const auto *Owner =
+              dyn_cast<clang::FunctionDecl>(Var->getDeclContext());
+          Var->getType().isConstQualified() ||
+          (Owner && isRegister(*Owner, *Var) &&
+           !countWrites(Owner->getBody(), *Var)))
+        addFactors(Var->getInit(), Origins);
+    if (none_of(Origins, IsWhole))
+      return "";
+    Divisor = " / (long)sizeof " + Array.First;
+  }
+  std::string Count;
+  for (const clang::Expr *Factor : Factors) {
+    StringRef Text = textOf(Context, Factor->getSourceRange());
+    if (Text.empty() || !Factor->getType()->isIntegerType() ||
+        !(isPlainNumber(Factor) || Factor->isEvaluatable(Context)))
+      return "";
+    Count += Count.empty() ? "(long)" : " * (long)";
+    Count += isa<clang::BinaryOperator, clang::ConditionalOperator>(
+                 Factor->IgnoreImpCasts())
+                 ? "(" + Text.str() + ")"
+                 : Text.str();
+  }
+  return Count + Divisor;
+}
+
+static std::string headOf(StringRef Counter, StringRef Count) {
+  return ("for (long " + Counter + " = 0; " + Counter + " < " + Count + "; ++" +
+          Counter + ")")
+      .str();
+}
+
+static std::optional<AlgorithmLoop>
+loopOfAssignment(const clang::ASTContext &Context,
+                 const clang::CXXOperatorCallExpr &Call, StringRef Counter) {
+  const clang::Expr *To = Call.getArg(0), *From = Call.getArg(1);
+  std::string Target = textOf(Context, To->getSourceRange()).str(),
+              Source = textOf(Context, From->getSourceRange()).str();
+  if (!isContiguous(To->getType()) || !From->isLValue() || !isPlainName(To) ||
+      !isPlainName(From) || Target.empty() || Source.empty() ||
+      !Context.hasSameUnqualifiedType(To->getType(), From->getType()))
+    return std::nullopt;
+  AlgorithmLoop Loop;
+  if (libraryClassOf(To->getType()) == "vector")
+    Loop.Before = Target + ".resize(" + Source + ".size());";
+  Loop.Head = headOf(Counter, "(long)" + Source + ".size()");
+  std::string Subscript = "[" + Counter.str() + "]";
+  Loop.Body = {Target + Subscript + " = " + Source + Subscript + ";"};
+  return Loop;
+}
+
+std::optional<AlgorithmLoop> loopOfCopy(const clang::ASTContext &Context,
+                                        const clang::CallExpr &Call,
+                                        StringRef Counter) {
+  if (const auto *Operator = dyn_cast<clang::CXXOperatorCallExpr>(&Call))
+    return Operator->getOperator() == clang::OO_Equal
+               ? loopOfAssignment(Context, *Operator, Counter)
+               : std::nullopt;
+  const clang::FunctionDecl *Callee = Call.getDirectCallee();
+  unsigned Kind = Callee ? Callee->getMemoryFunctionKind() : 0;
+  if ((Kind != clang::Builtin::BImemcpy && Kind != clang::Builtin::BImemset) ||
+      Call.getNumArgs() != 3)
+    return std::nullopt;
+  std::optional<Elements> To =
+      elementsAt(Context, Call.getArg(0), Counter.str());
+  if (!To)
+    return std::nullopt;
+  std::string Value = "0";
+  if (clang::Expr::EvalResult Byte; Kind == clang::Builtin::BImemset) {
+    if (!To->Ty->isArithmeticType() || To->Ty->isEnumeralType() ||
+        !Call.getArg(1)->EvaluateAsInt(Byte, Context) || Byte.Val.getInt() != 0)
+      return std::nullopt;
+  } else {
+    std::optional<Elements> From =
+        elementsAt(Context, Call.getArg(1), Counter.str());
+    if (!From || !Context.hasSameUnqualifiedType(From->Ty, To->Ty))
+      return std::nullopt;
+    Value = From->Text;
+  }
+  std::string Count = countOf(Context, Call.getArg(2), *To);
+  if (Count.empty())
+    return std::nullopt;
+  AlgorithmLoop Loop;
+  Loop.Head = headOf(Counter, Count);
+  Loop.Body = {To->Text + " = " + Value + ";"};
+  return Loop;
+}
+
+} // namespace offload::port
