@@ -166,10 +166,13 @@ Expected<std::string> Toolchain::install(Variant Which,
                     : "flang flang-22",
        Fortran}};
   std::string Times = forShell(Work.path(Sandbox::shared("times")));
+  // In spite of -w, Flang warns of the hints on loops that it could not follow.
   for (std::string &Script : make_second_range(Scripts))
-    Script = formatv("start=$(date +%s.%N)\n{0} \"$@\" {1}\nstatus=$?\n"
-                     "echo $start $(date +%s.%N) >>{2}\nexit $status\n",
-                     Script, flagsOf(*this, Which), Times);
+    Script =
+        formatv("start=$(date +%s.%N)\n{0} \"$@\" {1} 2>{2}.$$\nstatus=$?\n"
+                "grep -av '^warning: .*: loop not ' {2}.$$ >&2\n"
+                "echo $start $(date +%s.%N) >>{2}\nexit $status\n",
+                Script, flagsOf(*this, Which), Times);
   Scripts["offload"] = SkipLauncher + ("exec " + Tool) + " \"$@\"\n";
 
   std::ignore = sys::fs::create_directory(Work.path(Sandbox::shared("bin")));
