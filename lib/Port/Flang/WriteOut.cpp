@@ -51,7 +51,8 @@ void LoopWriter::addComments(unsigned Begin, unsigned End, Lines &New) const {
     if (isSpace(Code[At]) &&
         (Text[At] == '!' || (At == lineStart(Text, At) && !isSpace(Text[At]) &&
                              Source.IsFixedForm))) {
-      New.push_back("!" + Text.slice(At + 1, lineEnd(Text, At)).rtrim().str());
+      StringRef Words = Text.slice(At + 1, lineEnd(Text, At)).rtrim();
+      New.push_back((Words.starts_with("$") ? "! " : "!") + Words.str());
       At = lineEnd(Text, At) - 1;
     }
 }
