@@ -101,8 +101,6 @@ Error Porter::chooseLanguage(Result &Modeled) {
 void Porter::joinByPosition() {
   std::map<std::pair<Location, unsigned>, unsigned> ByPosition;
   for (auto [I, Loop] : enumerate(Profile.Loops)) {
-    if (Loop.IsBlockCopy)
-      continue;
     unsigned Depth = 0;
     for (auto Up = Loop.Parent; Up && Profile.Loops[*Up].Where == Loop.Where;
          Up = Profile.Loops[*Up].Parent)
@@ -166,7 +164,6 @@ Error Porter::read(BuildOptions Build, const Result &Modeled) {
     return Error::success();
   }
   joinByPosition();
-  joinBlockCopies(Program, Profile, ProfileLoops);
   joinLibraryLoops(Program, Modeled, Profile, ProfileLoops);
   for (const Stmt &S : Program.Stmts)
     if (auto Entry = ProfileLoops.find(&S); Entry != ProfileLoops.end())

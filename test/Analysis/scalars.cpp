@@ -68,6 +68,19 @@ double lists(int n, const double *a, const unsigned *b) {
   return most + least;
 }
 
+struct Guard {
+  ~Guard();
+};
+
+double with_destructor(int n, const double *a) {
+  Guard guard;
+  double most = 0;
+  // CHECK-DAG: scalars.cpp:[[@LINE+1]]:{{[0-9]+}}: remark: loop is a reduction on 'most' (proved)
+  for (int i = 0; i < n; i++)
+    most = std::max(most, a[i] - 1);
+  return most;
+}
+
 void shared_counter(int n, int *a, int *b) {
   // CHECK-DAG: scalars.cpp:[[@LINE+1]]:{{[0-9]+}}: remark: loop carries a dependence on '{{a|b}}'
   for (int t = 0; t < 600; t++) {

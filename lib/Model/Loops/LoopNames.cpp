@@ -20,6 +20,9 @@ static std::vector<std::map<Location, double>> timeByCall(const Run &Profile) {
   for (const RunLoop &Loop : Profile.Loops)
     if (Loop.InSystemHeader)
       InLibrary[Loop.Function] = true;
+  for (const auto &[I, Function] : enumerate(Profile.Functions))
+    if (StringRef(Function.Name).starts_with("std::"))
+      InLibrary[I] = true;
 
   std::vector<std::map<Location, double>> Times(Profile.Loops.size());
   // The call by which each context left the user's code, if it did.

@@ -11,8 +11,8 @@ namespace offload::port {
 struct AlgorithmLoop {
   /// The declaration of the result, if the algorithm has one.
   std::string Start;
-  /// A statement that has to precede the loop, or empty.
-  std::string Before;
+  /// The statements that have to precede the loop.
+  std::vector<std::string> Before;
   std::string Head;
   std::vector<std::string> Body;
   /// The call gives an iterator, and the result is what that leads to.

@@ -3,6 +3,7 @@
 #include "CopyLoop.h"
 #include "Locals.h"
 #include "Lowering.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/Builtins.h"
 
 using namespace llvm;
@@ -157,6 +158,14 @@ static std::string headOf(StringRef Counter, StringRef Count) {
       .str();
 }
 
+/// Of a std::vector or a std::array.
+static QualType elementOf(QualType Container) {
+  return cast<clang::ClassTemplateSpecializationDecl>(
+             Container->getAsCXXRecordDecl())
+      ->getTemplateArgs()[0]
+      .getAsType();
+}
+
 static std::optional<AlgorithmLoop>
 loopOfAssignment(const clang::ASTContext &Context,
                  const clang::CXXOperatorCallExpr &Call, StringRef Counter) {
@@ -168,11 +177,50 @@ loopOfAssignment(const clang::ASTContext &Context,
       !Context.hasSameUnqualifiedType(To->getType(), From->getType()))
     return std::nullopt;
   AlgorithmLoop Loop;
+  auto Resize = [&](const std::string &Row) {
+    return Target + Row + ".resize(" + Source + Row + ".size());";
+  };
   if (libraryClassOf(To->getType()) == "vector")
-    Loop.Before = Target + ".resize(" + Source + ".size());";
+    Loop.Before = {Resize("")};
   Loop.Head = headOf(Counter, "(long)" + Source + ".size()");
-  std::string Subscript = "[" + Counter.str() + "]";
-  Loop.Body = {Target + Subscript + " = " + Source + Subscript + ";"};
+  std::string Subscripts = "[" + Counter.str() + "]", Statement;
+  QualType Element = elementOf(To->getType());
+  if (libraryClassOf(Element) == "vector" && isContiguous(Element)) {
+    Loop.Before.push_back(Loop.Head + " " + Resize(Subscripts));
+    std::string Inner = Counter.str() + "_in_row";
+    Statement = headOf(Inner, "(long)" + Source + Subscripts + ".size()") + " ";
+    Subscripts += "[" + Inner + "]";
+    Element = elementOf(Element);
+  }
+  if (!Element.isTriviallyCopyableType(Context))
+    return std::nullopt;
+  Loop.Body = {Statement + Target + Subscripts + " = " + Source + Subscripts +
+               ";"};
+  return Loop;
+}
+
+/// Of `v.assign(count, value)`.
+static std::optional<AlgorithmLoop>
+loopOfAssign(const clang::ASTContext &Context,
+             const clang::CXXMemberCallExpr &Call, StringRef Counter) {
+  const clang::Expr *Vector = Call.getImplicitObjectArgument();
+  // A value that is no constant could refer to an element.
+  if (!isContiguous(Vector->getType()) || !isPlainName(Vector) ||
+      Call.getMethodDecl()->getNameAsString() != "assign" ||
+      !elementOf(Vector->getType())->isArithmeticType() ||
+      Call.getNumArgs() != 2 || !all_of(Call.arguments(), isPlainNumber) ||
+      !Call.getArg(1)->IgnoreUnlessSpelledInSource()->isEvaluatable(Context))
+    return std::nullopt;
+  auto [Name, Count, Value] =
+      std::array{textOf(Context, Vector->getSourceRange()).str(),
+                 textOf(Context, Call.getArg(0)->getSourceRange()).str(),
+                 textOf(Context, Call.getArg(1)->getSourceRange()).str()};
+  if (Name.empty() || Count.empty() || Value.empty())
+    return std::nullopt;
+  AlgorithmLoop Loop;
+  Loop.Before = {Name + ".resize(" + Count + ");"};
+  Loop.Head = headOf(Counter, "(long)" + Name + ".size()");
+  Loop.Body = {Name + "[" + Counter.str() + "] = " + Value + ";"};
   return Loop;
 }
 
@@ -183,6 +231,8 @@ std::optional<AlgorithmLoop> loopOfCopy(const clang::ASTContext &Context,
     return Operator->getOperator() == clang::OO_Equal
                ? loopOfAssignment(Context, *Operator, Counter)
                : std::nullopt;
+  if (const auto *Method = dyn_cast<clang::CXXMemberCallExpr>(&Call))
+    return loopOfAssign(Context, *Method, Counter);
   const clang::FunctionDecl *Callee = Call.getDirectCallee();
   unsigned Kind = Callee ? Callee->getMemoryFunctionKind() : 0;
   if ((Kind != clang::Builtin::BImemcpy && Kind != clang::Builtin::BImemset) ||

@@ -8,7 +8,7 @@
 namespace offload::port {
 
 /// None unless \p Call is a `memcpy` of whole elements of one type, a `memset`
-/// of numbers to zero, or the assignment of a vector. The iterations of such a
+/// of numbers to zero, or a vector's `=` or `assign`. The iterations of such a
 /// loop are independent. \p Counter is a name that is free.
 std::optional<AlgorithmLoop> loopOfCopy(const clang::ASTContext &Context,
                                         const clang::CallExpr &Call,

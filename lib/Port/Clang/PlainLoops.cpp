@@ -121,17 +121,15 @@ static bool hasLoop(const clang::Stmt *S) {
 }
 
 bool Finder::isWanted(const clang::CallExpr &Call) const {
-  if (clang::PresumedLoc Where = Sources.getPresumedLoc(Call.getBeginLoc());
-      Current && Call.getBeginLoc().isFileID() && Call.getDirectCallee() &&
-      Wanted.Copies.count(
-          {sys::path::filename(Where.getFilename()).str(), Where.getLine()}))
-    return true;
   const clang::FunctionDecl *Callee = Call.getDirectCallee();
-  return Current && Callee && Callee->isInStdNamespace() &&
-         Call.getBeginLoc().isFileID() &&
+  if (!Current || !Callee || !Call.getBeginLoc().isFileID())
+    return false;
+  if (isWanted(Call.getExprLoc()))
+    return true;
+  return Callee->isInStdNamespace() &&
          (InnerCalls.contains(&Call) ||
           (Wanted.Algorithms.count(Callee->getNameAsString()) &&
-           (isWanted(Call.getBeginLoc()) || !hasLoop(Current->getBody()))));
+           !hasLoop(Current->getBody())));
 }
 
 /// With its semicolon.
@@ -382,7 +380,7 @@ void Finder::writeCall(const clang::CallExpr &Call, const clang::Stmt &Around,
   std::string Indent = Newline.str() + indentAt(Text, Begin);
   std::string New = IsWhole ? "" : Loop->Start + Indent;
   if (!Loop->Before.empty())
-    New = (InBlock ? "" : "{" + Indent) + Loop->Before + Indent;
+    New = (InBlock ? "" : "{" + Indent) + join(Loop->Before, Indent) + Indent;
   Out.SetsUp = !Loop->Before.empty();
   Out.Algorithm = Call.getDirectCallee()->getNameAsString();
   Out.Keyword = New.size();
@@ -408,8 +406,9 @@ void Finder::writeCall(const clang::CallExpr &Call, const clang::Stmt &Around,
 /// Around: it runs once, and all else that may come first has no effect.
 void Finder::findCalls(const clang::Stmt *Part, const clang::Stmt &Around) {
   using namespace clang;
-  if (const auto *Call = dyn_cast<CallExpr>(Part); Call && isWanted(*Call))
-    return add(Call->getBeginLoc(), [&](Candidate &Out) {
+  if (const auto *Call = dyn_cast<CallExpr>(Part);
+      Call && isWanted(*Call) && Call->getDirectCallee()->isInStdNamespace())
+    return add(Call->getExprLoc(), [&](Candidate &Out) {
       writeCall(*Call, Around, /*IsWhole=*/false, /*InBlock=*/true, Out);
     });
   const auto *Binary = dyn_cast<BinaryOperator>(Part);
@@ -464,7 +463,7 @@ bool Finder::VisitStmt(clang::Stmt *S) {
     const auto *Call =
         Value ? dyn_cast<CallExpr>(Value->IgnoreImplicit()) : nullptr;
     if (Call && isWanted(*Call))
-      add(Call->getBeginLoc(), [&](Candidate &Out) {
+      add(Call->getExprLoc(), [&](Candidate &Out) {
         writeCall(*Call, *Statement, /*IsWhole=*/true, isa<CompoundStmt>(S),
                   Out);
       });
@@ -527,7 +526,7 @@ static WrittenOutFile writeFile(StringRef Text,
 StringMap<WrittenOutFile> writeOutLoops(clang::ASTContext &Context,
                                         const WantedLoops &Wanted) {
   StringMap<WrittenOutFile> Files;
-  if (Wanted.Positions.empty() && Wanted.Copies.empty())
+  if (Wanted.Positions.empty())
     return Files;
   Finder Search(Context, Wanted);
   Search.TraverseAST(Context);

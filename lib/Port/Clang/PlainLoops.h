@@ -32,8 +32,6 @@ struct WantedLoops {
   /// The profile leaves out functions that have no loop, so a call of one of
   /// these in such a function has no position.
   std::set<std::string> Algorithms;
-  /// The lines that have a block copy, with no column.
-  std::set<Location> Copies;
   /// Fortran: those of the plan for which Flang fills an array of its own.
   std::set<Location> WithTemporary;
 };

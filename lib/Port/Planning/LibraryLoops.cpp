@@ -5,6 +5,7 @@
 #include "offload/Facts/Levels.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 #include <map>
 
@@ -43,6 +44,14 @@ static StringRef algorithmOf(const Run &Profile, const RunLoop &Loop) {
   return Name.starts_with("fill") ? "fill" : Name;
 }
 
+/// Whether the call that \p Plain stands for runs the loop of \p Algorithm.
+static bool runs(const PlainLoop &Plain, StringRef Algorithm) {
+  return Algorithm == StringSwitch<StringRef>(Plain.Algorithm)
+                          .Case("operator=", "copy")
+                          .Case("assign", "fill")
+                          .Default(Plain.Algorithm);
+}
+
 static Location withoutFolder(Location Where) {
   Where.File = sys::path::filename(Where.File).str();
   return Where;
@@ -50,9 +59,7 @@ static Location withoutFolder(Location Where) {
 
 void addWanted(const Result &Modeled, unsigned Loop, WantedLoops &Wanted) {
   const RunLoop &Source = Modeled.Profile->Loops[Loop];
-  if (Source.IsBlockCopy)
-    Wanted.Copies.insert(withoutFolder({Source.Where.File, Source.Where.Line}));
-  else if (!Source.InSystemHeader)
+  if (!Source.InSystemHeader)
     Wanted.Positions.insert(withoutFolder(Source.Where));
   if (Modeled.Loops[Loop].offloaded())
     for (auto [I, Level] : enumerate(Modeled.Profile->Loops))
@@ -64,33 +71,6 @@ void addWanted(const Result &Modeled, unsigned Loop, WantedLoops &Wanted) {
   for (const Location &Call : Modeled.Loops[Loop].Name.Calls) {
     Wanted.Positions.insert(withoutFolder(Call));
     Wanted.Algorithms.emplace(algorithmOf(*Modeled.Profile, Source));
-  }
-}
-
-void joinBlockCopies(const ProgramIR &Program, const Run &Profile,
-                     LoopIndex &Loops) {
-  std::map<Location, std::vector<const Stmt *>> Written;
-  for (const Stmt &S : Program.Stmts)
-    if (S.Owner && S.WrittenOut &&
-        is_contained({"memcpy", "memset", "operator=", "copy", "copy_n", "fill",
-                      "fill_n"},
-                     S.WrittenOut->Algorithm))
-      Written[{S.Text.Source->Path, S.Line, S.Column}].push_back(&S);
-  for (auto [I, Loop] : enumerate(Profile.Loops)) {
-    if (!Loop.IsBlockCopy)
-      continue;
-    // The profile has the column of an operator, and not that of its statement.
-    const std::string Path = realPath(Loop.Path);
-    auto After =
-        Written.upper_bound({Path, Loop.Where.Line, Loop.Where.Column});
-    if (After == Written.begin())
-      continue;
-    const auto &[Start, Instances] = *std::prev(After);
-    if (Start.File == Path && Start.Line == Loop.Where.Line &&
-        (Start.Column == Loop.Where.Column ||
-         Instances[0]->WrittenOut->Algorithm == "operator="))
-      for (const Stmt *S : Instances)
-        Loops.emplace(S, I);
   }
 }
 
@@ -157,7 +137,7 @@ void joinLibraryLoops(const ProgramIR &Program, const Result &Modeled,
       if (Instances.empty())
         Instances = {
             wrappedLoop(CallsByLine[{Call.File, Call.Line}], Algorithm)};
-      if (!Instances[0] || Instances[0]->WrittenOut->Algorithm != Algorithm)
+      if (!Instances[0] || !runs(*Instances[0]->WrittenOut, Algorithm))
         continue;
       // Each instance of its function gets the same text.
       const PlainLoop *Plain = Instances[0]->WrittenOut;

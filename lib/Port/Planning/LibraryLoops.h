@@ -26,10 +26,6 @@ void joinLibraryLoops(const ProgramIR &Program, const Result &Modeled,
 std::vector<std::pair<const Stmt *, unsigned>>
 joinFortranLoops(const ProgramIR &Program, const Run &Profile);
 
-/// Adds the loops that were written out for the profile's block copies.
-void joinBlockCopies(const ProgramIR &Program, const Run &Profile,
-                     LoopIndex &Loops);
-
 } // namespace offload::port
 
 #endif

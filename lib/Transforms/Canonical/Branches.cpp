@@ -138,14 +138,21 @@ void simplifyControlFlow(Function &F, const CallSummary &Summary) {
   if (F.size() == 1)
     return;
   cutErrorPaths(F, Summary);
+  SmallVector<WeakVH> Continuations;
   for (BasicBlock &Block : F) {
     threadCleanups(Block);
     threadShortCircuit(Block);
     if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator());
-        Invoke && !Summary.CaughtInLoops.contains(&Block))
+        Invoke && !Summary.CaughtInLoops.contains(&Block)) {
+      Continuations.emplace_back(Invoke->getNormalDest());
       changeToCall(Invoke);
+    }
   }
   EliminateUnreachableBlocks(F);
+  // A function then has the same form with and without destructors to run.
+  for (Value *Block : Continuations)
+    if (Block)
+      MergeBlockIntoPredecessor(cast<BasicBlock>(Block));
   shapeLoops(F);
 }
 

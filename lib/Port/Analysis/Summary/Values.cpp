@@ -245,18 +245,29 @@ bool Executor::callMemIntrinsic(const Expr &Call) {
       return false;
   SymbolicValue Bytes = eval(Call.operand(2));
   std::vector<std::tuple<const Expr *, SymbolicValue, Formula>> Runs;
+  SmallVector<const Expr *> Rows;
   for (unsigned I : {1, 0}) {
     const Expr *Operand = Call.Operands[I];
     SymbolicValue At =
         eval(Operand->Kind == Expr::Cast ? Operand->operand(0) : *Operand);
     if (Call.ArgEffects[I] == ArgEffect::None || At.IsLocal)
       continue;
+    // A row of a table has no name, and so needs no length.
+    if (!At.Base && !At.Place && KernelLoop) {
+      Rows.push_back(Operand);
+      continue;
+    }
     const Type *Element = At.Base ? At.Base->Ty->Element : nullptr;
     if (!Element || Element->Kind == Type::Array || At.InElement ||
         !Bytes.Number || !Bytes.Number->dividedBy(Element->Bytes))
       return false;
     Runs.emplace_back(Operand, At, *Bytes.Number->dividedBy(Element->Bytes));
   }
+  for (const Expr *Row : Rows)
+    record(Row == Call.Operands[0] ? Access::Write : Access::Read, {}, Row,
+           [&](const CallContext &CallCtx) {
+             return Ctx.Memory.valueOf(CallCtx, *Row).Objects;
+           });
   for (const auto &[Argument, At, Count] : Runs) {
     SaveAndRestore Around(Scopes);
     ControlScope &Scope = pushScope();
