@@ -28,21 +28,26 @@ private:
   static Prediction predictionOf(const Result &Modeled);
   static llvm::Error addMainLoop(Result &Modeled);
 
-  // Port.cpp
+  // ProfileLoops.cpp
   llvm::Error chooseLanguage(Result &Modeled);
   void joinByPosition();
   llvm::Error read(BuildOptions Build, const Result &Modeled);
+
+  // KernelChoice.cpp
   bool changesWithOpenMP(const Kernel &Launch) const;
   std::vector<GridLevel> findLevels(const Result &Modeled,
                                     llvm::ArrayRef<unsigned> Levels,
                                     const Stmt &Outer,
                                     bool InCallees = false) const;
+  static std::vector<unsigned> sharedLoops(const LoopResult &Loop);
   void unshare(llvm::ArrayRef<unsigned> Loops);
   std::optional<KernelRefusal> planKernel(const Result &Modeled, unsigned Loop);
   void leaveAlone(const Result &Modeled, unsigned Loop, const Refusal &Cause);
   void refuse(const Result &Modeled, unsigned Loop, const Refusal &Cause);
   llvm::Error keepCallsOnHost(Result &Modeled);
   bool planKernels(const Result &Modeled);
+
+  // LoopChoice.cpp
   void placeData(llvm::ArrayRef<unsigned> Loops);
   bool makeRoom(llvm::ArrayRef<unsigned> Loops);
   bool keepsResidents(llvm::ArrayRef<unsigned> Loops);
@@ -55,6 +60,8 @@ private:
                             std::vector<unsigned> &Compiling,
                             std::map<unsigned, Refusal> &Faults);
   llvm::Expected<std::vector<unsigned>> chooseLoops();
+
+  // Port.cpp
   llvm::Error writePatch(DataPlan::StrategyTy Strategy, const Result &Wanted,
                          const std::optional<MainLoop> &Main,
                          double PlannedSeconds);
