@@ -9,6 +9,7 @@
 #include "offload/Facts/FortranUnit.h"
 #include "Clang/Read.h"
 #include "llvm/ADT/SetOperations.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -73,12 +74,18 @@ Error Porter::read(BuildOptions Build, const Result &Modeled) {
   for (auto [I, Loop] : enumerate(Modeled.Loops)) {
     if (!Loop.Verdict.Blocker &&
         (!Options.Offload.empty() || Loop.offloaded() ||
+         Profile.Loops[I].IsBlockCopy ||
          Loop.Total.Seconds >= MinGainShare * Modeled.Program.HostSeconds))
       addWanted(Modeled, I, Wanted);
     if (isFortran() && Loop.offloaded())
       for (ArrayRef<unsigned> Nest : Loop.Mapping.InnerNests)
         addWanted(Modeled, Nest.front(), Wanted);
   }
+  StringMap<unsigned> NumReaders;
+  for (const TranslationUnit &Unit : Profile.Units)
+    for (const SourceFile &File : Unit.Files)
+      if (++NumReaders[File.Path] == 2)
+        Wanted.SharedFiles.insert(sys::path::filename(File.Path).str());
   Expected<std::vector<Command>> Units =
       isFortran() ? readFortran(Build, Profile, Program, Wanted)
                   : readProgram(Build, Profile, Program, Wanted);

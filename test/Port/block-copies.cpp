@@ -57,5 +57,5 @@ int main(int argc, char **) {
 // CHECK:        app.cpp:46 is a block copy
 // CHECK:        app.cpp:47 is a block copy
 // CHECK:      Verified: the same output
-// CHECK:      i < (long)bytes / (long)sizeof to[0]
+// CHECK:      for (long i = 0; i < (long)n; ++i)
 // CHECK:      v.resize(u.size());

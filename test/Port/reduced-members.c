@@ -50,6 +50,19 @@ static void empty(int n, double *a, struct totals *sum) {
     a[i] += sum->most;
 }
 
+static void twice(int n, double *a, struct totals *one, struct totals *other) {
+  for (int i = 0; i < n; i++) { // port
+    one->energy += a[i];
+    other->energy += 2 * a[i];
+  }
+  for (int i = 0; i < n; i++) { // port
+    one->most += a[i];
+#ifdef EXTRA
+    one->most += 1;
+#endif
+  }
+}
+
 int main(int argc, char **argv) {
   int n = argc > 1 ? 50 : 64;
   double *a = calloc(n, sizeof *a);
@@ -62,6 +75,7 @@ int main(int argc, char **argv) {
     optional(n, sizes, step ? sum : NULL);
     hidden(n, sizes, sum);
   }
+  twice(n, a, sum, sum);
   empty(argc > 1 ? 0 : n, a, argc > 1 ? NULL : sum);
   printf("%g %g %g %g\n", local(n, a), sum->energy, sum->virial, sum->most);
 }
@@ -71,6 +85,8 @@ int main(int argc, char **argv) {
 // CHECK:        app.c:40 reduces 'sum->virial' in a way that no clause can say
 // CHECK:        app.c:47 reduces 'sum->virial' in a way that no clause can say
 // CHECK:        app.c:49 follows 'sum' only under a condition
+// CHECK:        app.c:54 reduces
+// CHECK:        app.c:58 reduces
 // CHECK:      Verified: the same output
 // CHECK:      double energy_value = sum.energy;
 // CHECK:      reduction(+: energy_value, virial_value)

@@ -79,6 +79,16 @@ static void repeat(int n, double *a) {
     }
 }
 
+static void hides(int n, int m, double *a) {
+  for (int i = m, m = n - 1; i < m; i++) // port
+    a[i] += 1;
+  int k = 0;
+  for (int i = 0; i < 3; i++) // port
+    for (int i = 0; i < n; i++) {
+      a[k++] += i;
+    }
+}
+
 int main(int argc, char **argv) {
   int n = argc > 1 ? 9 : 12;
   double *a = calloc(n * n, sizeof *a), *b = calloc(n * n, sizeof *b);
@@ -90,6 +100,7 @@ int main(int argc, char **argv) {
   printf("%d\n", headers(0, 0, a, b));
   gather(n, b, a);
   repeat(n, a);
+  hides(n, 1, a);
   printf("%d\n", wrong(n, a, b));
   for (int i = 0; i < n * n; i++)
     printf("%g\n", a[i]);

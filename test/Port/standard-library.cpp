@@ -37,8 +37,8 @@ static double waves(std::vector<Complex> &z) {
 
 static void points(std::vector<std::array<double, 3>> &p) {
   for (size_t i = 0; i < p.size(); ++i) { // port
-    p[i][0] = std::clamp(p[i][2] + i, 1.0, 5.0);
-    p[i][1] += std::numeric_limits<float>::digits;
+    p[i].fill(std::max({p[i][2] + i, 1.0, 12.0 - i}));
+    p[i][1] += std::clamp<int>(i, 3, +std::numeric_limits<float>::digits);
     std::swap(p[i][0], p[i][1]);
   }
 }

@@ -75,6 +75,24 @@ static FirstUse anyUse(const Stmt &S, const LivePlace &Var) {
   return Use;
 }
 
+/// From any of the labels of \p Switch on.
+static FirstUse useInCases(const Stmt &Switch, const LivePlace &Var) {
+  const Stmt &Body = *Switch.Children.back();
+  bool AreOutermost = true;
+  forEachStmt(Body, [&](const Stmt &S) {
+    if (S.IsCase && S.enclosing(Stmt::Switch) == &Switch)
+      AreOutermost &= S.Parent == &Body || S.Parent->IsCase;
+  });
+  if (!AreOutermost)
+    return anyUse(Switch, Var);
+  FirstUse Use =
+      onlyMaybe(firstUse(ArrayRef(Switch.Children).drop_back(), Var));
+  for (auto [I, S] : enumerate(Body.Children))
+    if (S->IsCase)
+      Use = either(Use, firstUse(ArrayRef(Body.Children).drop_front(I), Var));
+  return Use;
+}
+
 /// From the test of a loop on.
 static FirstUse repeatedUse(const Stmt &Loop, const LivePlace &Var) {
   FirstUse Body = firstUse(Loop.body(), Var);
@@ -86,7 +104,9 @@ static FirstUse repeatedUse(const Stmt &Loop, const LivePlace &Var) {
 FirstUse firstUse(const Stmt &S, const LivePlace &Var) {
   if (S.Value)
     return firstUse(*S.Value, Var);
-  if (S.Kind == Stmt::Switch || S.Kind == Stmt::Try)
+  if (S.Kind == Stmt::Switch)
+    return useInCases(S, Var);
+  if (S.Kind == Stmt::Try)
     return anyUse(S, Var);
   if (S.Kind != Stmt::If && S.Kind != Stmt::Loop)
     return firstUse(S.Children, Var);

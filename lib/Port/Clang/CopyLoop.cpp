@@ -105,6 +105,40 @@ static void addFactors(const clang::Expr *E,
   addFactors(Product->getRHS(), Factors);
 }
 
+/// Whether \p Var keeps its first value.
+static bool isFixed(const clang::VarDecl &Var) {
+  const auto *Owner = dyn_cast<clang::FunctionDecl>(Var.getDeclContext());
+  return Var.getType().isConstQualified() ||
+         (Owner && isRegister(*Owner, Var) &&
+          !countWrites(Owner->getBody(), Var));
+}
+
+/// Whether \p Var is global, or its function has another of its name.
+static bool mayBeHidden(const clang::VarDecl &Var) {
+  const auto *Owner = dyn_cast<clang::FunctionDecl>(Var.getDeclContext());
+  return !Owner || hasPart(Owner->getBody(), [&](const clang::Stmt *Part) {
+    const auto *Group = dyn_cast<clang::DeclStmt>(Part);
+    return Group && any_of(Group->decls(), [&](const clang::Decl *Member) {
+             const auto *Other = dyn_cast<clang::NamedDecl>(Member);
+             return Other && Other != &Var &&
+                    Other->getDeclName() == Var.getDeclName();
+           });
+  });
+}
+
+/// Whether \p E has the same value wherever its function may repeat its text.
+static bool meansTheSameLater(const clang::ASTContext &Context,
+                              const clang::Expr *E) {
+  using namespace clang;
+  return (isPlainNumber(E) || E->isEvaluatable(Context)) &&
+         !hasPart(E, [&](const clang::Stmt *Part) {
+           const auto *Use = dyn_cast<DeclRefExpr>(Part);
+           const auto *Var = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+           return isa<MemberExpr>(Part) ||
+                  (Var && (!isFixed(*Var) || mayBeHidden(*Var)));
+         });
+}
+
 /// How many of \p Array make \p Bytes; empty unless that is a whole number.
 static std::string countOf(const clang::ASTContext &Context,
                            const clang::Expr *Bytes, const Elements &Array) {
@@ -117,26 +151,24 @@ static std::string countOf(const clang::ASTContext &Context,
   auto IsWhole = [&](const clang::Expr *E) { return ValueOf(E) % Size == 0; };
   SmallVector<const clang::Expr *> Factors;
   addFactors(Bytes, Factors);
+  // As in `const size_t bytes = n * sizeof(double)`.
+  SmallVector<const clang::Expr *> Origins(Factors);
+  if (const clang::VarDecl *Var = variableIn(Bytes);
+      Var && Var->getInit() && !isa<clang::ParmVarDecl>(Var) && isFixed(*Var)) {
+    Origins.clear();
+    addFactors(Var->getInit(), Origins);
+    if (all_of(Origins, [&](auto *E) { return meansTheSameLater(Context, E); }))
+      Factors = Origins;
+  }
   const auto *Unit = find_if(
       Factors, [&](const clang::Expr *E) { return ValueOf(E) == Size; });
   std::string Divisor;
-  if (Unit != Factors.end() && Factors.size() > 1) {
+  if (Unit != Factors.end() && Factors.size() > 1)
     Factors.erase(Unit);
-  } else {
-    // As in `const size_t bytes = n * sizeof(double)`.
-    SmallVector<const clang::Expr *> Origins(Factors);
-    if (const clang::VarDecl *Var = variableIn(Bytes);
-        Var && Var->getInit() && !isa<clang::ParmVarDecl>(Var))
-      if (const auto *Owner =
-              dyn_cast<clang::FunctionDecl>(Var->getDeclContext());
-          Var->getType().isConstQualified() ||
-          (Owner && isRegister(*Owner, *Var) &&
-           !countWrites(Owner->getBody(), *Var)))
-        addFactors(Var->getInit(), Origins);
-    if (none_of(Origins, IsWhole))
-      return "";
+  else if (any_of(Origins, IsWhole))
     Divisor = " / (long)sizeof " + Array.First;
-  }
+  else
+    return "";
   std::string Count;
   for (const clang::Expr *Factor : Factors) {
     StringRef Text = textOf(Context, Factor->getSourceRange());

@@ -153,6 +153,16 @@ static std::vector<Start> startsOf(const clang::ASTContext &Context,
   return Starts;
 }
 
+/// Whether \p S uses a variable or a member of this name.
+static bool spells(const clang::Stmt *S, StringRef Name) {
+  return hasPart(S, [&](const clang::Stmt *Part) {
+    if (const auto *Member = dyn_cast<clang::MemberExpr>(Part))
+      return Member->getMemberDecl()->getNameAsString() == Name;
+    const auto *Use = dyn_cast<clang::DeclRefExpr>(Part);
+    return Use && Use->getDecl()->getNameAsString() == Name;
+  });
+}
+
 /// None unless its other starts can precede that of its counter.
 std::optional<Header> CountedWriter::headerOf(const ForStmt &For) const {
   if (!For.getInit() || !For.getCond() || !For.getInc() ||
@@ -186,7 +196,7 @@ std::optional<Header> CountedWriter::headerOf(const ForStmt &For) const {
       Head.Own = First;
     else if (Head.Own.Var &&
              (countUses(First.Value, *Counter) ||
-              countUses(Head.Own.Value, *First.Var) ||
+              spells(Head.Own.Value, First.Var->getName()) ||
               !First.Var->hasLocalStorage() ||
               !(isPlainPointer(Head.Own.Value) ||
                 isPlainNumber(Head.Own.Value)) ||
@@ -366,7 +376,11 @@ void CountedWriter::addCounters(const Header &Head,
     const auto *Inner = dyn_cast<ForStmt>(Body);
     std::optional<Progress> Level =
         Inner ? progressOf(*Inner, false) : std::nullopt;
-    if (!Level)
+    // Its counter must hide no name that the loops around it use.
+    if (!Level || any_of(Levels, [&](const Progress &Outer) {
+          return hasWord(Outer.Done + " " + Outer.Trips,
+                         headerOf(*Inner)->Own.Var->getName());
+        }))
       break;
     Levels.push_back(*Level);
     Out.Innermost = Inner;

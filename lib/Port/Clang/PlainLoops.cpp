@@ -95,10 +95,14 @@ bool Finder::TraverseDecl(clang::Decl *Declared) {
   if (!Declared || Sources.isInSystemHeader(Declared->getLocation()))
     return true;
   const auto *Function = dyn_cast<clang::FunctionDecl>(Declared);
-  // Another file may have an instance that the new text does not fit.
+  auto IsShared = [&](clang::SourceLocation At) {
+    return Wanted.SharedFiles.count(
+        sys::path::filename(Sources.getFilename(Sources.getFileLoc(At))).str());
+  };
+  // Another unit may have an instance that the new text does not fit.
   if (Function && (Function->isTemplated() || Function->isConstexpr() ||
                    (Function->isTemplateInstantiation() &&
-                    !Sources.isInMainFile(Function->getLocation()))))
+                    IsShared(Function->getEndLoc()))))
     return true;
   SaveAndRestore Outer(Current, Function ? Function : Current);
   if (Function && !Outer.get())

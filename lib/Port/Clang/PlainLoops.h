@@ -32,6 +32,8 @@ struct WantedLoops {
   /// The profile leaves out functions that have no loop, so a call of one of
   /// these in such a function has no position.
   std::set<std::string> Algorithms;
+  /// The names of the files that several units include.
+  std::set<std::string> SharedFiles;
   /// Fortran: those of the plan for which Flang fills an array of its own.
   std::set<Location> WithTemporary;
 };

@@ -47,6 +47,15 @@ static bool isArithmetic(const clang::FunctionDecl &Callee,
            isComplex(Callee.getReturnType())));
 }
 
+/// The braces that \p Arg is, as a std::initializer_list; or null.
+static const clang::InitListExpr *listIn(const clang::Expr *Arg) {
+  const auto *List =
+      dyn_cast<clang::CXXStdInitializerListExpr>(Arg->IgnoreImplicit());
+  return List ? dyn_cast<clang::InitListExpr>(
+                    List->getSubExpr()->IgnoreImplicit())
+              : nullptr;
+}
+
 Expr *Lowering::lowerArithmetic(const clang::FunctionDecl &Callee, QualType Ty,
                                 Expr *Self, Arguments Args) {
   auto Computed = [&](Expr *Own) {
@@ -71,6 +80,14 @@ Expr *Lowering::lowerArithmetic(const clang::FunctionDecl &Callee, QualType Ty,
           make(Expr::Assign, Ty, {placeOf(lowerExpr(Arg)), Computed(nullptr)}));
     return Both;
   }
+  if (const clang::InitListExpr *List =
+          Args.size() == 1 ? listIn(Args[0]) : nullptr;
+      List && Ty->isArithmeticType() && (Name == "min" || Name == "max")) {
+    Args = List->inits();
+    return Computed(nullptr);
+  }
+  if (Name == "fill" && Self && Self->Ty->HasArray && Self->Ty->IsPlainData)
+    return make(Expr::Assign, Ty, {Self, Computed(nullptr)});
   if (!isArithmetic(Callee, Args))
     return nullptr;
   const auto *Method = dyn_cast<clang::CXXMethodDecl>(&Callee);

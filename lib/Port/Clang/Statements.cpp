@@ -286,6 +286,7 @@ Stmt *Lowering::lowerBare(const clang::Stmt *S) {
   Out *Compound = newStmt(isa<SwitchStmt>(S)   ? Out::Switch
                           : isa<CXXTryStmt>(S) ? Out::Try
                                                : Out::Block);
+  Compound->IsCase = isa<SwitchCase>(S);
   if (const auto *Handler = dyn_cast<CXXCatchStmt>(S);
       Handler && Handler->getExceptionDecl())
     Compound->Children.push_back(newStmt(

@@ -323,8 +323,9 @@ struct Stmt {
 
   std::vector<const Variable *> Declares; ///< Simple: its variables.
   bool Braced = false;                    ///< Block: the text has its braces.
-  bool IsJumpTarget = false;              ///< Fortran: a jump may lead to it.
-  bool IsOneLine = false; ///< If: a Fortran IF statement, with no THEN.
+  bool IsCase = false;       ///< A label of a `switch`, with its statement.
+  bool IsJumpTarget = false; ///< Fortran: a jump may lead to it.
+  bool IsOneLine = false;    ///< If: a Fortran IF statement, with no THEN.
   /// Goto, in Fortran: the innermost loop that it does not leave, if one is
   /// known.
   const Stmt *JumpsWithin = nullptr;

@@ -9,6 +9,7 @@
 #include "../../Analysis/Extents.h"
 #include "../../Analysis/NullPointers.h"
 #include "KernelPlanner.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -78,6 +79,12 @@ bool KernelPlanner::addReducedMember(ReductionOp Operation, const Symbol &Sym) {
       !isVisible(Sym, Loop) || !isInvariant(Ctx, Summary, *Sym.Parent) ||
       doubtfulPointerTo(Ctx, Summary, Sym, Loop))
     return false;
+  // Another build may have uses that this one does not show.
+  if (const TextRange &Text = Loop.Text;
+      Text.Source &&
+      Regex("# *if").match(
+          StringRef(Text.Source->Code).slice(Text.Begin, Text.End)))
+    return false;
   std::vector<TextRange> Uses;
   for (const Access &Acc : Summary.Accesses) {
     if (Acc.Base != &Sym)
@@ -86,9 +93,12 @@ bool KernelPlanner::addReducedMember(ReductionOp Operation, const Symbol &Sym) {
     if (Acc.InCallee || !Acc.Where->isPlace() || !Text.editable() ||
         Text.Source != Loop.Text.Source || !Loop.Text.contains(Text.Begin) ||
         !Acc.TopStmt->isWithin(Launch.Grid.back()->body()) ||
-        (NeedsApart && any_of(Summary.Accesses, [&](const Access &Other) {
-           return Other.Base != &Sym && overlap(Other.Objects, Acc.Objects);
-         })))
+        any_of(Summary.Accesses, [&](const Access &Other) {
+          // Two sums into one member are no dependence, but two stores are.
+          return Other.Base != &Sym &&
+                 (NeedsApart || Other.Kind != Access::Read) &&
+                 overlap(Other.Objects, Acc.Objects);
+        }))
       return false;
     if (none_of(Uses, [&](auto &Old) { return Old.Begin == Text.Begin; }))
       Uses.push_back(Text);
