@@ -46,6 +46,15 @@ int main(int argc, char **) {
     memcpy(raw, cells, n * 8);         // port
     memmove(b, a, n * sizeof *b);      // port
   }
+  char *text = new char[n * n](), *spare = new char[n * n]();
+  text[n * n - 1] = 'x';
+  memcpy(spare, text, n * n); // port
+  printf("%d\n", spare[n * n - 1]);
+  grid[39][29] = n;
+  memcpy(&old[0][0], grid[0], 40 * 30 * sizeof(double)); // port
+  printf("%g\n", old[39][29]);
+  memset(grid[10], 0, 30 * 30 * sizeof(double)); // port
+  printf("%g\n", grid[39][29]);
   for (int i = 0; i < n; i += 99)
     printf("%g %g %g %g %g\n", a[i], b[i], v[i], w[i], copies[i].density);
   printf("%g\n", old[2][2] + raw[3]);
@@ -56,6 +65,8 @@ int main(int argc, char **) {
 // CHECK:        app.cpp:45 is a block copy
 // CHECK:        app.cpp:46 is a block copy
 // CHECK:        app.cpp:47 is a block copy
+// CHECK:        app.cpp:56 is a block copy
 // CHECK:      Verified: the same output
 // CHECK:      for (long i = 0; i < (long)n; ++i)
 // CHECK:      v.resize(u.size());
+// CHECK:      < (long)n * (long)n;

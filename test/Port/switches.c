@@ -25,6 +25,7 @@ int main(int argc, char **argv) {
   default:
     a[0] = 2;
   }
+  k = 0;
   for (int i = 0; i < n; i++) // port
     for (int j = 0; j < n; j++)
       k = i * n + j, a[k] += j;

@@ -5,6 +5,7 @@
 #include "Lowering.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/Builtins.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using clang::QualType;
@@ -39,6 +40,15 @@ static bool isPlainPlace(const clang::Expr *E) {
                  : isPlainName(E);
 }
 
+/// A missing offset is zero too.
+static bool isZero(const clang::Expr *Offset) {
+  const auto *Literal =
+      Offset ? dyn_cast<clang::IntegerLiteral>(Offset->IgnoreParenImpCasts())
+             : nullptr;
+  return !Offset || (Literal && Literal->getLocation().isFileID() &&
+                     Literal->getValue().isZero());
+}
+
 static std::optional<Elements> elementsAt(const clang::ASTContext &Context,
                                           const clang::Expr *Pointer,
                                           std::string Subscript) {
@@ -64,6 +74,16 @@ static std::optional<Elements> elementsAt(const clang::ASTContext &Context,
   else if (Method && isPlainPointer(Method))
     Array = Method->getImplicitObjectArgument();
   Array = Array->IgnoreParenImpCasts();
+  // A copy that starts in a row may go on into the next rows.
+  while (const auto *Row = Array->getType()->isArrayType()
+                               ? dyn_cast<ArraySubscriptExpr>(Array)
+                               : nullptr) {
+    if (!isZero(Offset) || !isZero(Row->getIdx()))
+      return std::nullopt;
+    Ty = Row->getType();
+    Array = Row->getBase()->IgnoreParenImpCasts();
+    Offset = nullptr;
+  }
   std::string Text = textOf(Context, Array->getSourceRange()).str();
   if (Ty.isNull() || Text.empty() || !isPlainPlace(Array) ||
       (Method && Array->getType()->isPointerType()) ||
@@ -83,8 +103,8 @@ static std::optional<Elements> elementsAt(const clang::ASTContext &Context,
   for (QualType Inner = Ty; Inner->isConstantArrayType(); Element += "[0]")
     Inner = Context.getAsArrayType(Inner)->getElementType();
   for (; Ty->isConstantArrayType(); Row += "[0]") {
-    std::string Length = "(sizeof " + Row + " / sizeof " + Element + ")";
-    Text += "[" + Subscript + " / " + Length + "]";
+    std::string Length = formatv("(sizeof {0} / sizeof {1})", Row, Element);
+    Text += formatv("[{0} / {1}]", Subscript, Length);
     Subscript += " % " + Length;
     Ty = Context.getAsArrayType(Ty)->getElementType();
   }
@@ -143,12 +163,15 @@ static bool meansTheSameLater(const clang::ASTContext &Context,
 static std::string countOf(const clang::ASTContext &Context,
                            const clang::Expr *Bytes, const Elements &Array) {
   uint64_t Size = Context.getTypeSizeInChars(Array.Ty).getQuantity();
-  auto ValueOf = [&](const clang::Expr *E) -> uint64_t {
+  auto ValueOf = [&](const clang::Expr *E) -> std::optional<uint64_t> {
     clang::Expr::EvalResult Known;
-    return E->EvaluateAsInt(Known, Context) ? Known.Val.getInt().getZExtValue()
-                                            : 1;
+    if (!E->EvaluateAsInt(Known, Context))
+      return std::nullopt;
+    return Known.Val.getInt().getLimitedValue();
   };
-  auto IsWhole = [&](const clang::Expr *E) { return ValueOf(E) % Size == 0; };
+  auto IsWhole = [&](const clang::Expr *E) {
+    return ValueOf(E).value_or(1) % Size == 0;
+  };
   SmallVector<const clang::Expr *> Factors;
   addFactors(Bytes, Factors);
   // As in `const size_t bytes = n * sizeof(double)`.
@@ -160,13 +183,18 @@ static std::string countOf(const clang::ASTContext &Context,
     if (all_of(Origins, [&](auto *E) { return meansTheSameLater(Context, E); }))
       Factors = Origins;
   }
-  const auto *Unit = find_if(
-      Factors, [&](const clang::Expr *E) { return ValueOf(E) == Size; });
+  // Another build may have another value for a macro, but not for a literal.
+  const auto *Unit = find_if(Factors, [&](const clang::Expr *E) {
+    const clang::Expr *Bare = E->IgnoreParenImpCasts();
+    return ValueOf(E) == Size && (isa<clang::UnaryExprOrTypeTraitExpr>(Bare) ||
+                                  (isa<clang::IntegerLiteral>(Bare) &&
+                                   Bare->getExprLoc().isFileID()));
+  });
   std::string Divisor;
   if (Unit != Factors.end() && Factors.size() > 1)
     Factors.erase(Unit);
   else if (any_of(Origins, IsWhole))
-    Divisor = " / (long)sizeof " + Array.First;
+    Divisor = Size == 1 ? "" : " / (long)sizeof " + Array.First;
   else
     return "";
   std::string Count;

@@ -35,8 +35,8 @@ std::atomic<bool> ChildrenCached;
 
 Node *makeNode(FrameShape Shape) {
   // The key is the last word of a line.
-  static_assert((sizeof(Node) - sizeof(Node::Key)) % LineBytes == 0);
-  size_t CounterBytes = Shape.counterBytes() | (LineBytes - sizeof(Node::Key));
+  static_assert((sizeof(Node) - sizeof(void *)) % LineBytes == 0);
+  size_t CounterBytes = Shape.counterBytes() | (LineBytes - sizeof(void *));
   auto *Memory = static_cast<char *>(
       allocateBytes(CounterBytes + sizeof(Node) + Shape.NumSites * sizeof(Site),
                     Pool::Nodes));

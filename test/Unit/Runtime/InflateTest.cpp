@@ -26,6 +26,7 @@ Bytes makeText(size_t Size, std::mt19937 &Random) {
 
 // Level 0 stores its blocks, and a short text gets the fixed codes.
 TEST(InflateTest, ReadsAllKindsOfBlocks) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 Random(1);
   for (size_t Size : {0, 1, 40, 1000, 70'000, 900'000})
     for (int Level : {0, 1, 6}) {

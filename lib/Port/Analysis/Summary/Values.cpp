@@ -231,6 +231,14 @@ SymbolicValue Executor::binary(const Expr &E) {
                   Left.Wide || Right.Wide || E.Ty->Bytes == sizeof(int64_t));
 }
 
+/// Whether \p Pointer is an array in a record, and has \p Bytes.
+static bool fitsMember(const Expr &Pointer, const MaybeFormula &Bytes) {
+  const Expr &Start = Pointer.Kind == Expr::Cast ? Pointer.operand(0) : Pointer;
+  std::optional<int64_t> Known = Bytes ? Bytes->asConstant() : std::nullopt;
+  return Start.Kind == Expr::Decay && Known &&
+         uint64_t(*Known) <= Start.operand(0).Ty->Bytes;
+}
+
 /// Takes `memcpy` and its kin as loops over elements. Returns whether it can.
 bool Executor::callMemIntrinsic(const Expr &Call) {
   if (Quiet || Call.Operands.size() != 3 ||
@@ -245,16 +253,19 @@ bool Executor::callMemIntrinsic(const Expr &Call) {
       return false;
   SymbolicValue Bytes = eval(Call.operand(2));
   std::vector<std::tuple<const Expr *, SymbolicValue, Formula>> Runs;
-  SmallVector<const Expr *> Rows;
+  std::vector<std::pair<const Expr *, SymbolicValue>> Rows;
   for (unsigned I : {1, 0}) {
     const Expr *Operand = Call.Operands[I];
     SymbolicValue At =
         eval(Operand->Kind == Expr::Cast ? Operand->operand(0) : *Operand);
     if (Call.ArgEffects[I] == ArgEffect::None || At.IsLocal)
       continue;
-    // A row of a table has no name, and so needs no length.
-    if (!At.Base && !At.Place && KernelLoop) {
-      Rows.push_back(Operand);
+    // A row of a table has no name, and so needs no length. Nor does a member
+    // of an element.
+    if (KernelLoop &&
+        (At.Base ? At.InElement && fitsMember(*Operand, Bytes.Number)
+                 : !At.Place)) {
+      Rows.emplace_back(Operand, At);
       continue;
     }
     const Type *Element = At.Base ? At.Base->Ty->Element : nullptr;
@@ -263,9 +274,9 @@ bool Executor::callMemIntrinsic(const Expr &Call) {
       return false;
     Runs.emplace_back(Operand, At, *Bytes.Number->dividedBy(Element->Bytes));
   }
-  for (const Expr *Row : Rows)
-    record(Row == Call.Operands[0] ? Access::Write : Access::Read, {}, Row,
-           [&](const CallContext &CallCtx) {
+  for (const auto &[Row, At] : Rows)
+    record(Row == Call.Operands[0] ? Access::Write : Access::Read, At, Row,
+           [&, Row = Row](const CallContext &CallCtx) {
              return Ctx.Memory.valueOf(CallCtx, *Row).Objects;
            });
   for (const auto &[Argument, At, Count] : Runs) {

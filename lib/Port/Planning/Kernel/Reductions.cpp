@@ -222,6 +222,11 @@ bool KernelPlanner::addElementUpdates(const Symbol &Base) {
     if (Acc->Kind == Access::Read && Acc->Where->isPlace() &&
         Acc->Where->Ty->Kind == Type::Pointer)
       continue;
+    // A member that the loop only reads, as a particle's place beside its
+    // force.
+    if (Acc->Kind == Access::Read && Acc->Partial &&
+        !overlap(Acc->Objects, Summary.Written))
+      continue;
     const Stmt &Step = *Acc->Where->Parent;
     Op Opcode = Step.Kind == Stmt::Simple && Step.Value ? updateOf(*Step.Value)
                                                         : Op::None;
