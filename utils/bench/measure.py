@@ -120,7 +120,9 @@ def find_vector_widths(workload: Workload, build: Build) -> None:
     """A build of its own, since asking for remarks slows the compiler."""
     flags = f"{build.flags} -Rpass=loop-vectorize -fno-color-diagnostics"
     log = compile_afresh(workload, build.folder, flags)
-    for position, width in VECTOR_REMARK.findall(log.replace(f"{build.folder}/", "")):
+    # Flang names a file from the nearest folder that it shares with the build's.
+    log = re.sub(rf"^\S*\b{re.escape(build.folder.name)}/", "", log, flags=re.M)
+    for position, width in VECTOR_REMARK.findall(log):
         build.widths[position] = max(int(width), build.widths.get(position, 1))
 
 

@@ -409,11 +409,35 @@ bool LoopWriter::addReductions(const Node &Root, std::vector<Change> &Changes,
   return Fits;
 }
 
+/// The last name of \p Designator, other than the `re` or `im` of a complex
+/// number.
+static const Entity *storageOf(const Node &Designator) {
+  const Node &Part = Designator.bare();
+  bool IsPart = Part.is("StructureComponent") &&
+                is_contained({"re", "im"}, StringRef(Part[1].Text).lower());
+  return (IsPart ? Part[0] : Part).lastName().Named;
+}
+
+/// Without such a part.
+static std::string storagePath(StringRef Path) {
+  if (Path.ends_with_insensitive("%re") || Path.ends_with_insensitive("%im"))
+    Path = Path.drop_back(strlen("%re"));
+  return Path.lower();
+}
+
+/// Whether a pointer of the one type may lead into an array of the other.
+static bool mayShareStorage(Category A, Category B) {
+  auto Parts = [](Category Class) {
+    return Class == Category::Complex ? Category::Real : Class;
+  };
+  return Parts(A) == Parts(B);
+}
+
 /// Whether no element that \p Statement reads is one that it assigns for
 /// another element of \p Target.
 bool LoopWriter::isInStep(const Node &Target, const Node &Statement) const {
   const std::optional<Operand> Written = operandOf(Target);
-  const Entity *Array = Target.lastName().Named;
+  const Entity *Array = storageOf(Target);
   auto MayHaveAlias = [](const Node &Designator) {
     bool May = Designator.root()->Is == Role::Associate;
     Designator.walk([&](const Node &N) {
@@ -433,7 +457,6 @@ bool LoopWriter::isInStep(const Node &Target, const Node &Statement) const {
     if (N.is("Expr") && !N.Rank && Computed.count(&N.bare()))
       return false;
     if (N.is("FunctionReference")) {
-
       CallParts Call(N);
       InStep &= Call.isIntrinsic() || Target.root()->Owner->IsProcedure ||
                 Target.root()->Owner->IsMain;
@@ -446,8 +469,8 @@ bool LoopWriter::isInStep(const Node &Target, const Node &Statement) const {
     if (!InStep || !(N.is("Expr") || N.is("Variable")) || !N.root())
       return InStep;
     if (N.root() != Target.root() ||
-        (N.lastName().Named != Array && N.bare().find("StructureComponent"))) {
-      InStep = N.Ty.Class != Target.Ty.Class ||
+        (storageOf(N) != Array && N.bare().find("StructureComponent"))) {
+      InStep = !mayShareStorage(N.Ty.Class, Target.Ty.Class) ||
                !((N.root()->Is == Role::Associate ||
                   Target.root()->Is == Role::Associate ||
                   (MayHaveAlias(N) && MayHaveAlias(Target))) &&
@@ -456,7 +479,7 @@ bool LoopWriter::isInStep(const Node &Target, const Node &Statement) const {
     }
     // Sections that differ only in their single subscripts are one, or apart.
     std::optional<Operand> Read = N.Rank ? operandOf(N) : std::nullopt;
-    InStep = Read && StringRef(Read->Path).equals_insensitive(Written->Path) &&
+    InStep = Read && storagePath(Read->Path) == storagePath(Written->Path) &&
              llvm::equal(Read->Axes, Written->Axes, [](auto &A, auto &B) {
                return A.Position == B.Position && A.Key == B.Key &&
                       A.Stride == B.Stride;

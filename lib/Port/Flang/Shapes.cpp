@@ -97,11 +97,13 @@ bool Shapes::mayReallocate(const Node &Assignment) const {
 
 std::string Shapes::lowerBoundOf(const Node &Array, unsigned Dim) const {
   const Entity &Name = *Array.whole();
+  const std::string Which = "#" + utostr(Dim);
   if (const History *Known = historyOf(Array))
-    return Known->Shifted.count(Dim) ? parentOf(Array) + join(Known->Events, "")
-                                     : "1";
+    return Known->Shifted.count(Dim)
+               ? parentOf(Array) + join(Known->Events, "") + Which
+               : "1";
   if (Name.Is != Role::Object || Name.has(Allocatable | Pointer))
-    return wordsOf(Array.bare());
+    return wordsOf(Array.bare()) + Which;
   const std::string &Declared = Name.Bounds[2 * Dim];
   return Declared.empty() || Declared == "1"
              ? "1"

@@ -19,8 +19,8 @@ public:
   explicit Shapes(const std::deque<Unit> &Units);
 
   bool mayReallocate(const Node &Assignment) const;
-  /// Equal for two whole arrays only if their lower bounds in \p Dim are, and
-  /// "1" if that is 1.
+  /// Equal for two dimensions of whole arrays only if their lower bounds are,
+  /// and "1" if that is 1.
   std::string lowerBoundOf(const Node &Array, unsigned Dim) const;
 
 private:

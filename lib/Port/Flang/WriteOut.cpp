@@ -377,9 +377,22 @@ void LoopWriter::addLoop(const Node &Construct, const Node &Statement) {
   }
 }
 
+/// Whether \p Name is that of an intrinsic function which the loops call.
+static bool hidesIntrinsic(const Entity &Name) {
+  return Name.Is != Role::Intrinsic && Name.Owner &&
+         Name.Owner->Names.count(Name.Name) &&
+         is_contained({"size", "lbound", "ubound", "huge", "max", "min",
+                       "modulo", "allocated"},
+                      Name.Name);
+}
+
 void LoopWriter::addSubprogram(const Node &Part) {
   const TextRange End = endOfDeclarations(Part);
-  if (!End.editable() || End.Source != &Source)
+  bool Hides = false;
+  Part.child("Block")->walk([&](const Node &N) {
+    return !(Hides |= N.Named && hidesIntrinsic(*N.Named));
+  });
+  if (Hides || !End.editable() || End.Source != &Source)
     return;
   Variables.clear();
   size_t First = Loops.size();
@@ -430,13 +443,10 @@ void LoopWriter::addSubprogram(const Node &Part) {
 }
 
 WrittenOutFile LoopWriter::run() {
-  // The loops call these intrinsic functions.
+  // A local variable of such a name stops only the procedures that have it.
   for (const Entity &Name : Home.Entities)
-    if (Name.Is != Role::Intrinsic && Name.Owner &&
-        Name.Owner->Names.count(Name.Name) &&
-        is_contained({"size", "lbound", "ubound", "huge", "max", "min",
-                      "modulo", "allocated"},
-                     Name.Name))
+    if (hidesIntrinsic(Name) &&
+        !(Name.Is == Role::Object && Name.Owner->procedure()))
       return {};
   Home.Root.walk([&](const Node &N) {
     if (isSubprogram(N))
