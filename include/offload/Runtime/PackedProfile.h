@@ -48,12 +48,12 @@ public:
 private:
   template <bool Unpacks, typename Word>
   static void exchange(uint8_t *Bytes, uint8_t *Prediction) {
-    Word Given = 0, Result = 0;
-    __builtin_memcpy(&Given, Bytes, sizeof(Word));
+    Word Input = 0, Result = 0;
+    __builtin_memcpy(&Input, Bytes, sizeof(Word));
     __builtin_memcpy(&Result, Prediction, sizeof(Word));
-    Result ^= Given;
+    Result ^= Input;
     __builtin_memcpy(Bytes, &Result, sizeof(Word));
-    __builtin_memcpy(Prediction, Unpacks ? &Result : &Given, sizeof(Word));
+    __builtin_memcpy(Prediction, Unpacks ? &Result : &Input, sizeof(Word));
   }
 
   static constexpr uint64_t NumRows = 32, RowBytes = 96;

@@ -422,8 +422,9 @@ AlgorithmWriter::write(StringRef Name, ArrayRef<const clang::Expr *> Args,
     Failed |= In.Ty.isNull() || !In.Ty->isArithmeticType();
     Loop.Start = "auto " + Result + " = " + First.Array + "[" +
                  valueOf(First.Offset) + "];";
-    Loop.Body.push_back("if (" + In.Text + (Name[1] == 'a' ? " > " : " < ") +
-                        Result + ") " + Result + " = " + In.Text + ";");
+    Loop.Body.push_back("if (" + In.Text +
+                        (Name == "max_element" ? " > " : " < ") + Result +
+                        ") " + Result + " = " + In.Text + ";");
     Loop.GivesElement = true;
   } else if (Name == "count_if" && Count == 3) {
     Loop.Start = "long " + Result + " = 0;";

@@ -164,10 +164,10 @@ static std::string countOf(const clang::ASTContext &Context,
                            const clang::Expr *Bytes, const Elements &Array) {
   uint64_t Size = Context.getTypeSizeInChars(Array.Ty).getQuantity();
   auto ValueOf = [&](const clang::Expr *E) -> std::optional<uint64_t> {
-    clang::Expr::EvalResult Known;
-    if (!E->EvaluateAsInt(Known, Context))
+    clang::Expr::EvalResult Constant;
+    if (!E->EvaluateAsInt(Constant, Context))
       return std::nullopt;
-    return Known.Val.getInt().getLimitedValue();
+    return Constant.Val.getInt().getLimitedValue();
   };
   auto IsWhole = [&](const clang::Expr *E) {
     return ValueOf(E).value_or(1) % Size == 0;
@@ -218,14 +218,6 @@ static std::string headOf(StringRef Counter, StringRef Count) {
       .str();
 }
 
-/// Of a std::vector or a std::array.
-static QualType elementOf(QualType Container) {
-  return cast<clang::ClassTemplateSpecializationDecl>(
-             Container->getAsCXXRecordDecl())
-      ->getTemplateArgs()[0]
-      .getAsType();
-}
-
 static std::optional<AlgorithmLoop>
 loopOfAssignment(const clang::ASTContext &Context,
                  const clang::CXXOperatorCallExpr &Call, StringRef Counter) {
@@ -244,13 +236,13 @@ loopOfAssignment(const clang::ASTContext &Context,
     Loop.Before = {Resize("")};
   Loop.Head = headOf(Counter, "(long)" + Source + ".size()");
   std::string Subscripts = "[" + Counter.str() + "]", Statement;
-  QualType Element = elementOf(To->getType());
+  QualType Element = firstArgumentOf(To->getType());
   if (libraryClassOf(Element) == "vector" && isContiguous(Element)) {
     Loop.Before.push_back(Loop.Head + " " + Resize(Subscripts));
     std::string Inner = Counter.str() + "_in_row";
     Statement = headOf(Inner, "(long)" + Source + Subscripts + ".size()") + " ";
     Subscripts += "[" + Inner + "]";
-    Element = elementOf(Element);
+    Element = firstArgumentOf(Element);
   }
   if (!Element.isTriviallyCopyableType(Context))
     return std::nullopt;
@@ -267,7 +259,7 @@ loopOfAssign(const clang::ASTContext &Context,
   // A value that is no constant could refer to an element.
   if (!isContiguous(Vector->getType()) || !isPlainName(Vector) ||
       Call.getMethodDecl()->getNameAsString() != "assign" ||
-      !elementOf(Vector->getType())->isArithmeticType() ||
+      !firstArgumentOf(Vector->getType())->isArithmeticType() ||
       Call.getNumArgs() != 2 || !all_of(Call.arguments(), isPlainNumber) ||
       !Call.getArg(1)->IgnoreUnlessSpelledInSource()->isEvaluatable(Context))
     return std::nullopt;

@@ -34,7 +34,7 @@ struct Header {
 /// How far a loop has come in an iteration, and how far it goes if it runs.
 struct Progress {
   std::string Done, Trips;
-  /// Holds if it runs. Empty for always.
+  /// Holds if it runs.
   std::string Runs;
 };
 
@@ -386,14 +386,13 @@ void CountedWriter::addCounters(const Header &Head,
     Out.Innermost = Inner;
   }
   const clang::Stmt *Body = Out.Innermost->getBody();
-  MapVector<const VarDecl *, std::vector<std::string>> InHeader, Candidates;
+  MapVector<const VarDecl *, std::vector<std::string>> Candidates;
   for (const clang::Expr *Step : Head.OtherSteps) {
     const VarDecl *Var = variableIn(targetOf(Step));
     std::optional<std::string> Amount = Var ? amountOf(Step) : std::nullopt;
     if (!(Failed |= !Amount))
-      InHeader[Var].push_back(*Amount);
+      Candidates[Var].push_back(*Amount);
   }
-  Candidates = InHeader;
   forEachPart(Body, [&](const clang::Stmt *Part) {
     if (const VarDecl *Var = variableIn(targetOf(Part)))
       Candidates[Var];
@@ -466,8 +465,9 @@ std::string CountedWriter::testOf(const Header &Head) {
   if (!Head.Lead)
     return text(Loop.getCond());
   auto IsAtLeast = [&](const clang::Expr *Value, int64_t Least) {
-    clang::Expr::EvalResult Known;
-    return Value->EvaluateAsInt(Known, Context) && Known.Val.getInt() >= Least;
+    clang::Expr::EvalResult Constant;
+    return Value->EvaluateAsInt(Constant, Context) &&
+           Constant.Val.getInt() >= Least;
   };
   Failed |= !Head.Sign.starts_with("<") || !IsAtLeast(Head.Lead, 1) ||
             !Head.Bound->getType()->isIntegerType();

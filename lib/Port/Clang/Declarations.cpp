@@ -60,7 +60,7 @@ StringRef libraryClassOf(QualType Ty) {
   return Class->isInStdNamespace() || Name == "__normal_iterator" ? Name : "";
 }
 
-static QualType firstArgumentOf(QualType Instance) {
+QualType firstArgumentOf(QualType Instance) {
   const auto *Class = dyn_cast<clang::ClassTemplateSpecializationDecl>(
       Instance->getAsCXXRecordDecl());
   return Class->getTemplateArgs()[0].getAsType();

@@ -105,8 +105,8 @@ static bool mayStoreInteger(const clang::FunctionDecl &Function,
            !(Var && isRegister(Function, *Var));
   }
   const auto *Call = dyn_cast<CallExpr>(Part);
-  if (const auto *Made = dyn_cast<CXXConstructExpr>(Part))
-    return !Made->getConstructor()->isTrivial();
+  if (const auto *Construction = dyn_cast<CXXConstructExpr>(Part))
+    return !Construction->getConstructor()->isTrivial();
   if (!Call)
     return isa<CXXNewExpr, CXXDeleteExpr, AsmStmt>(Part);
   if (isa<CXXOperatorCallExpr>(Call) &&

@@ -158,6 +158,8 @@ private:
 
 /// "vector" for std::vector; empty for a type that is no library's class.
 llvm::StringRef libraryClassOf(clang::QualType Ty);
+/// Of a class template, such as the element of a std::vector.
+clang::QualType firstArgumentOf(clang::QualType Instance);
 /// \p Text with blanks in place of its comments.
 std::string blankComments(llvm::StringRef Text,
                           const clang::LangOptions &Language);

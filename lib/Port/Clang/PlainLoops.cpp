@@ -81,6 +81,8 @@ private:
   const clang::FunctionDecl *Current = nullptr;
   /// Of the file of the candidate that is being written.
   StringRef Text, Newline;
+  /// The files without their comments.
+  std::map<clang::FileID, std::string> BlankedTexts;
   /// Those that the new text of the current function declares.
   std::vector<std::string> NewNames;
   /// The innermost loops of nests that are written as a whole.
@@ -289,7 +291,9 @@ void Finder::writeCounted(const clang::ForStmt &Loop, bool InBlock,
   unsigned Begin = Sources.getFileOffset(Loop.getBeginLoc()),
            Close = Sources.getFileOffset(Loop.getRParenLoc()),
            Open = Text.find('(', Begin) + 1;
-  const std::string Code = blankComments(Text, Context.getLangOpts());
+  std::string &Code = BlankedTexts[Sources.getFileID(Loop.getBeginLoc())];
+  if (Code.empty())
+    Code = blankComments(Text, Context.getLangOpts());
   // Another build may have other steps.
   if (!followsCode(Code, Begin) ||
       StringRef(Code).slice(Begin, *End).contains('#') ||

@@ -41,9 +41,9 @@ public:
     std::string Path;
   };
 
-  LoopWriter(const Unit &Home, const File &Source, const Shapes &Known,
+  LoopWriter(const Unit &Home, const File &Source, const Shapes &ArrayShapes,
              const WantedLoops &Wanted)
-      : Home(Home), Source(Source), Known(Known), Wanted(Wanted) {}
+      : Home(Home), Source(Source), ArrayShapes(ArrayShapes), Wanted(Wanted) {}
   WrittenOutFile run();
 
 private:
@@ -82,6 +82,8 @@ private:
   void addSubprogram(const Node &Part);
 
   // ArrayNests.cpp
+  static bool isReduction(const Node &Value);
+  static std::string typeText(const DataType &Ty);
   std::optional<Operand> operandOf(const Node &Designator) const;
   bool addOperands(const Node &Value, Nest &Levels,
                    std::vector<Change> &Changes);
@@ -98,6 +100,8 @@ private:
                     std::vector<Change> &Changes, Lines &New);
   bool addReductions(const Node &Root, std::vector<Change> &Changes, Lines &New,
                      const Node *Skipped = nullptr);
+
+  // ArrayAssignments.cpp
   bool isInStep(const Node &Target, const Node &Statement) const;
   bool addReallocation(const Node &Step, const Nest &Levels, Lines &New) const;
   bool addScalarAssignment(const Node &Statement, Lines &New);
@@ -106,7 +110,7 @@ private:
 
   const Unit &Home;
   const File &Source;
-  const Shapes &Known;
+  const Shapes &ArrayShapes;
   const WantedLoops &Wanted;
 
   /// For each plain loop, the changes that make it.

@@ -486,8 +486,9 @@ WrittenOutFile LoopWriter::run() {
 }
 
 WrittenOutFile writeOutLoops(const Unit &Home, const File &Source,
-                             const Shapes &Known, const WantedLoops &Wanted) {
-  return LoopWriter(Home, Source, Known, Wanted).run();
+                             const Shapes &ArrayShapes,
+                             const WantedLoops &Wanted) {
+  return LoopWriter(Home, Source, ArrayShapes, Wanted).run();
 }
 
 } // namespace offload::port::fortran

@@ -17,7 +17,8 @@ namespace offload::port::fortran {
 /// The text of \p Source, the main file of \p Home, with those of \p Wanted
 /// written out that can be. It has no loops if none can.
 WrittenOutFile writeOutLoops(const Unit &Home, const File &Source,
-                             const Shapes &Known, const WantedLoops &Wanted);
+                             const Shapes &ArrayShapes,
+                             const WantedLoops &Wanted);
 
 } // namespace offload::port::fortran
 

@@ -39,8 +39,9 @@ std::optional<double> evaluate(const Formula &Size, const Values &Sizes) {
 class Pricer {
 public:
   Pricer(PortContext &Ctx, const LoopIndex &Loops, const Result &Modeled)
-      : Ctx(Ctx), Loops(Loops), Modeled(Modeled), Profile(*Modeled.Profile),
-        Wire(Modeled.Target, Modeled.Options) {}
+      : Ctx(Ctx), Modeled(Modeled), Profile(*Modeled.Profile),
+        Executions(Ctx, Loops, Modeled), Wire(Modeled.Target, Modeled.Options) {
+  }
 
   Prediction run();
   /// Returns the time of its copies over the whole run.
@@ -55,23 +56,6 @@ private:
   double bytesOf(unsigned Object) const;
   double chargeBytes(CopyDirection Direction, double Copies, double Bytes,
                      const Stmt &At);
-  const Totals *totalsOf(const Stmt &Loop) const {
-    auto Entry = Loops.find(&Loop);
-    return Entry == Loops.end() ? nullptr : &Modeled.Loops[Entry->second].Total;
-  }
-  std::optional<double> shownRuns(const Stmt &S) const;
-  double countRuns(const Stmt &S) const;
-  double runsOf(const Stmt &S) const {
-    auto Entry = Runs.find(&S);
-    return Entry != Runs.end() ? Entry->second : Runs[&S] = countRuns(S);
-  }
-  double profiledCallsOf(const Function &Fn) const;
-  std::optional<double> shareOfCalls(const Function &Callee,
-                                     const Function &Caller) const;
-  double callsOf(const Function &Fn) const;
-  double shareOf(const Function &Fn,
-                 const std::set<const CallContext *> &Some) const;
-  double shareInMainLoop(const Stmt &S) const;
   TripCountList distinctCounts(const TripCountList &Counts) const;
   double meanTripsOf(const Totals &Ran) const;
   void learn(const TripCountList &Counts, const Stmt &At, Values &Sizes);
@@ -87,149 +71,18 @@ private:
   double residentShare(const DataRegion &Updates) const;
 
   PortContext &Ctx;
-  const LoopIndex &Loops;
   const Result &Modeled;
   const Run &Profile;
+  RunCounts Executions;
   Link Wire;
   Prediction Priced;
   double CopySeconds = 0;
   /// The lines of the calls in which the present clause copies nothing.
   std::set<unsigned> SparedCalls;
-  mutable std::map<const Stmt *, double> Runs;
   std::map<const Stmt *, TripCountList> TripsOf;
 };
 
 } // namespace
-
-static bool isFunction(const RunFunction &Ran, const Function &Fn) {
-  StringRef Name = Ran.Name;
-  return Fn.Body && Name.consume_back(Fn.Name) &&
-         (Name.empty() || Name.ends_with("::"));
-}
-
-/// How often \p S ran, if a loop or a call that it always reaches tells.
-std::optional<double> Pricer::shownRuns(const Stmt &S) const {
-  if (S.Kind == Stmt::Loop)
-    return totalsOf(S) ? totalsOf(S)->Entries : 0;
-  if (S.Kind == Stmt::Block || S.Kind == Stmt::OpenMP) {
-    for (const Stmt *Child : S.Children)
-      if (std::optional<double> Runs = shownRuns(*Child);
-          Runs || leaves(*Child))
-        return Runs;
-    return std::nullopt;
-  }
-  if (S.Kind == Stmt::If && S.Owner->IsFortran) {
-    std::optional<double> Then = shownRuns(*S.Children[1]),
-                          Else = shownRuns(*S.Children[2]);
-    return Then && Else ? std::optional(*Then + *Else) : std::nullopt;
-  }
-  std::optional<double> Runs;
-  if (S.Value)
-    forEachExpr(*S.Value, [&](const Expr &Call) {
-      // Only a function with loops has contexts.
-      bool HasLoops = false;
-      if (Call.Callee && Call.Callee->Body)
-        forEachStmt(*Call.Callee->Body,
-                    [&](const Stmt &S) { HasLoops |= S.Kind == Stmt::Loop; });
-      if (!HasLoops || Runs)
-        return;
-      if (none_of(Profile.Functions, [&](const RunFunction &Ran) {
-            return isFunction(Ran, *S.Owner);
-          })) {
-        if (S.Owner->IsFortran)
-          Runs = shareOfCalls(*Call.Callee, *S.Owner);
-        return;
-      }
-      Runs = 0;
-      unsigned Line = Call.Text.line();
-      for (const Context &Node : Profile.Contexts)
-        if (Node.Kind == ContextKind::Function && Node.CalledAt.Line == Line &&
-            isFunction(Profile.Functions[Node.Index], *Call.Callee))
-          *Runs += Node.Entries;
-    });
-  return Runs;
-}
-
-double Pricer::profiledCallsOf(const Function &Fn) const {
-  double Calls = 0;
-  for (auto [Ran, Total] : zip_equal(Profile.Functions, Modeled.Functions))
-    Calls += isFunction(Ran, Fn) ? Total.Entries : 0;
-  return Calls;
-}
-
-/// The mean over the calls of \p Callee in the source, if \p Caller has all.
-std::optional<double> Pricer::shareOfCalls(const Function &Callee,
-                                           const Function &Caller) const {
-  std::set<const Expr *> Sites;
-  for (const CallContext *CallCtx : Ctx.Memory.contextsOf(Callee)) {
-    if (!CallCtx->Call || CallCtx->Call->Parent->Owner != &Caller)
-      return std::nullopt;
-    Sites.insert(CallCtx->Call);
-  }
-  return profiledCallsOf(Callee) / std::max<size_t>(1, Sites.size());
-}
-
-double Pricer::callsOf(const Function &Fn) const {
-  double Calls = profiledCallsOf(Fn);
-  if (Calls > 0)
-    return Calls;
-  std::set<const Expr *> Sites;
-  for (const CallContext *CallCtx : Ctx.Memory.contextsOf(Fn))
-    if (!CallCtx->IsMerged && Sites.insert(CallCtx->Call).second)
-      Calls +=
-          CallCtx->Call ? runsOf(*CallCtx->Call->Parent) : Fn.Name == "main";
-  return Calls;
-}
-
-/// An arm of a branch that shows nothing is taken to run each time.
-double Pricer::countRuns(const Stmt &S) const {
-  if (std::optional<double> Runs = shownRuns(S))
-    return *Runs;
-  const Stmt *Outer = S.Parent;
-  if (!Outer)
-    return callsOf(*S.Owner);
-  if (Outer->Kind == Stmt::Loop)
-    return totalsOf(*Outer) ? totalsOf(*Outer)->Iterations : 0;
-  // One arm runs when the other does not.
-  if (Outer->Kind == Stmt::If && S.Owner->IsFortran && &S != &Outer->test())
-    if (std::optional<double> Other =
-            shownRuns(*Outer->Children[1 + (&S == Outer->Children[1])]))
-      return std::max(0.0, runsOf(*Outer) - *Other);
-  return runsOf(*Outer);
-}
-
-/// The share of a function's calls that are on the paths \p Some.
-double Pricer::shareOf(const Function &Fn,
-                       const std::set<const CallContext *> &Some) const {
-  double Selected = 0, Whole = 0;
-  for (const CallContext *CallCtx : Ctx.Memory.contextsOf(Fn)) {
-    double Calls = CallCtx->Call ? runsOf(*CallCtx->Call->Parent) : 1;
-    Whole += Calls;
-    Selected += Some.count(CallCtx) ? Calls : 0;
-  }
-  return Whole > 0 ? Selected / Whole : 0;
-}
-
-/// The share of the runs of \p S that lie in the main loop. It is 1 if the
-/// source shows no such loop.
-double Pricer::shareInMainLoop(const Stmt &S) const {
-  const std::optional<MainLoop> &Main = Modeled.Summary.Main;
-  auto IsInside = [&](const Stmt &Inner) {
-    return any_of(Loops, [&](const auto &Entry) {
-      return Entry.second == Main->Loop && Entry.first != &Inner &&
-             Inner.isWithin(*Entry.first);
-    });
-  };
-  if (!Main || !is_contained(make_second_range(Loops), Main->Loop) ||
-      IsInside(S))
-    return 1;
-  std::set<const CallContext *> Inside;
-  for (const CallContext *CallCtx : Ctx.Memory.contextsOf(*S.Owner))
-    for (const CallContext *Up = CallCtx; Up; Up = Up->Caller)
-      if (Up->FromUnreadCode || (Up->Call && IsInside(*Up->Call->Parent)))
-        Inside.insert(CallCtx);
-  return shareOf(*S.Owner, Inside);
-}
 
 static void addConstants(PortContext &Ctx, const Formula &Size, const Stmt &At,
                          Values &Sizes) {
@@ -264,7 +117,7 @@ void Pricer::learn(const TripCountList &Counts, const Stmt &At, Values &Sizes) {
     for (const auto &[Loop, Count] : Counts) {
       std::vector<const Symbol *> Unknowns = Count.symbols();
       erase_if(Unknowns, [&](const Symbol *Sym) { return Sizes.count(Sym); });
-      const Totals *Ran = totalsOf(*Loop);
+      const Totals *Ran = Executions.totalsOf(*Loop);
       if (Unknowns.size() != 1 || Unknowns[0]->Kind == Symbol::Counter ||
           !Ran || !Ran->Entries)
         continue;
@@ -352,7 +205,7 @@ double Pricer::chargeBytes(CopyDirection Direction, double Copies, double Bytes,
   (Direction == CopyDirection::ToDevice ? Priced.ToDeviceBytes
                                         : Priced.FromDeviceBytes) += Bytes;
   double Seconds = Wire.seconds(Copies, Bytes);
-  CopySeconds += shareInMainLoop(At) * Seconds;
+  CopySeconds += Executions.shareInMainLoop(At) * Seconds;
   return Seconds;
 }
 
@@ -432,7 +285,8 @@ double Pricer::chargeResidents(const ResidentGroup &Group) {
     if (NumObjects == 0 || Step.IsUndefined)
       continue;
     const Stmt &At = *Step.At;
-    double Times = runsOf(At) * shareOf(*At.Owner, Step.Contexts);
+    double Times =
+        Executions.runsOf(At) * Executions.shareOf(*At.Owner, Step.Contexts);
     if (Step.Kind == DataOp::Enter)
       Times = std::max(Times, 1.0);
     CopyDirection Direction = Step.Kind == DataOp::Fetch
@@ -463,7 +317,7 @@ TripCountList Pricer::distinctCounts(const TripCountList &Counts) const {
     ByLoop[Loop].insert(Count);
   std::set<Formula> Seen;
   for (const auto &[Loop, Count] : Counts)
-    if (totalsOf(*Loop) && totalsOf(*Loop)->Entries &&
+    if (Executions.totalsOf(*Loop) && Executions.totalsOf(*Loop)->Entries &&
         ByLoop[Loop].size() == 1 && Seen.insert(Count).second)
       Distinct.emplace_back(Loop, Count);
   return Distinct;
@@ -479,8 +333,8 @@ void Pricer::chargeUpdates(const DataRegion &Region, double Share) {
     append_range(Counts, summarizeAccesses(Ctx, Step.At).trips());
     charge(Step.Kind == Update::To ? CopyDirection::ToDevice
                                    : CopyDirection::FromDevice,
-           *Step.Clause->Base, Step.Extent, Share * runsOf(*Step.At), Counts,
-           *Step.At);
+           *Step.Clause->Base, Step.Extent, Share * Executions.runsOf(*Step.At),
+           Counts, *Step.At);
   }
 }
 
@@ -491,7 +345,7 @@ double Pricer::residentShare(const DataRegion &Updates) const {
   for (const auto &[Loop, Launch] : Ctx.Kernels)
     for (const MapClause &Clause : Launch->Maps)
       if (Loop->Owner == &Owner && Clause.Base == Updates.Maps.front().Base)
-        return shareOf(Owner, Clause.Resident);
+        return Executions.shareOf(Owner, Clause.Resident);
   return 1;
 }
 
@@ -526,7 +380,7 @@ Prediction Pricer::run() {
     // The model's launch has the time for these.
     Priced.ToDeviceBytes += Cost->Launches * Launch->ResultBytes;
     Priced.FromDeviceBytes += Cost->Launches * Launch->ResultBytes;
-    double Share = shareInMainLoop(*Loop);
+    double Share = Executions.shareInMainLoop(*Loop);
     if (Launch->setsGlobals())
       WaitSeconds += Share * Cost->SyncTaxSeconds;
     // Where launches can queue, the model takes it that they do.
@@ -539,7 +393,7 @@ Prediction Pricer::run() {
           Share * Cost->Launches * Modeled.Target.runtime().DeferredSeconds;
     double CopiedBefore = CopySeconds;
     // To attach a pointer and to detach it each take a small copy.
-    if (const Totals *Ran = totalsOf(*Launch->Grid.back());
+    if (const Totals *Ran = Executions.totalsOf(*Launch->Grid.back());
         Ran && !Launch->Attached.empty())
       chargeBytes(CopyDirection::ToDevice,
                   2.0 * Ran->Iterations * Launch->Attached.size(), 0, *Loop);
@@ -556,8 +410,8 @@ Prediction Pricer::run() {
       for (const CallContext *CallCtx : Clause.Resident)
         if (CallCtx->Call)
           SparedCalls.insert(CallCtx->Call->Text.line());
-      double Times =
-          Cost->Launches * (1 - shareOf(*Loop->Owner, Clause.Resident));
+      double Times = Cost->Launches *
+                     (1 - Executions.shareOf(*Loop->Owner, Clause.Resident));
       charge(CopyDirection::ToDevice, *Clause.Base, Clause.Extent,
              Copies.CopyIn * Times, Launch->TripCounts, *Loop);
       charge(CopyDirection::FromDevice, *Clause.Base, Clause.Extent,
@@ -569,8 +423,8 @@ Prediction Pricer::run() {
     const Stmt &First = *Region.First;
     const TripCountList Counts = distinctCounts(Region.TripCounts);
     for (const MapClause &Clause : Region.Maps) {
-      double Times =
-          runsOf(First) * (1 - shareOf(*First.Owner, Clause.Resident));
+      double Times = Executions.runsOf(First) *
+                     (1 - Executions.shareOf(*First.Owner, Clause.Resident));
       charge(CopyDirection::ToDevice, *Clause.Base, Clause.Extent,
              Clause.CopyIn * Times, Counts, First);
       charge(CopyDirection::FromDevice, *Clause.Base, Clause.Extent,

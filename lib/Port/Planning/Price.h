@@ -10,13 +10,11 @@
 #define OFFLOAD_LIB_PORT_PLANNING_PRICE_H
 
 #include "../PortContext.h"
+#include "RunCounts.h"
 #include "offload/Model/Result.h"
 #include "offload/Port/Port.h"
 
 namespace offload::port {
-
-/// For each loop of the source that ran: its index in Run::Loops.
-using LoopIndex = std::map<const Stmt *, unsigned>;
 
 /// By its index in Run::Loops: the time of the copies that a kernel's own
 /// clauses make.

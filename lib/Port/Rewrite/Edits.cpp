@@ -325,8 +325,7 @@ void Edits::restorePlainLoops(const std::set<const PlainLoop *> &Needed,
         return Loop.Begin < Change.Begin && Change.Begin < Loop.End;
       });
       // Lines between the start of a result and its loop can precede both, and
-      // in
-      // Fortran so can those between the loop and the use of its result.
+      // in Fortran so can those between the loop and the use of its result.
       StringRef Text = Source->Text;
       unsigned Start = lineStart(Text, Loop.Begin);
       bool StartsResult = Source->IsFortran && Loop.Keyword != Loop.Begin;

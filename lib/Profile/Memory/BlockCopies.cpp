@@ -2,11 +2,10 @@
 
 #include "offload/Profile/BlockCopies.h"
 #include "../Merge/RunBuilder.h"
+#include "../Merge/RunTables.h"
 #include "offload/Profile/ContextTree.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/xxhash.h"
 #include <cmath>
 
 using namespace llvm;
@@ -133,7 +132,7 @@ unsigned CopyLoopBuilder::loopFor(const Context &Around, const Location &Where,
       Owner->isLoop() ? Profile.Loops[Owner->Index].Function : Owner->Index;
   std::string Key =
       formatv("copy {0} {1} {2}", Where.File, Where.Line, Where.Column);
-  Loop.Id = utohexstr(xxh3_64bits(Key) >> 24, /*LowerCase=*/true, /*Width=*/10);
+  Loop.Id = loopIdOf(Key);
   Loop.Facts.Countable = true;
   Dependence &Deps = Loop.Facts.Deps;
   Deps.Kind = DependenceKind::Parallel;

@@ -14,6 +14,10 @@ using namespace llvm;
 
 namespace offload {
 
+std::string loopIdOf(StringRef Key) {
+  return utohexstr(xxh3_64bits(Key) >> 24, /*LowerCase=*/true, /*Width=*/10);
+}
+
 RunTables::RunTables(Run &Result) : Result(Result) {
   Result.Contexts.emplace_back();
 }
@@ -151,7 +155,7 @@ void RunTables::assignIds() {
                 Result.Functions[Key[0]].Name, Key[1], Key[2], Key[3]);
     std::string &Id = Result.Loops[Index].Id;
     do {
-      Id = utohexstr(xxh3_64bits(Text) >> 24, /*LowerCase=*/true, /*Width=*/10);
+      Id = loopIdOf(Text);
       Text += '+';
     } while (!UsedIds.insert(Id).second);
   }

@@ -16,6 +16,9 @@
 
 namespace offload {
 
+/// Ten hexadecimal digits, which are the same in every run.
+std::string loopIdOf(llvm::StringRef Key);
+
 class RunTables {
 public:
   explicit RunTables(Run &Result);

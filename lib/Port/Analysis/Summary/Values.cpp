@@ -234,9 +234,9 @@ SymbolicValue Executor::binary(const Expr &E) {
 /// Whether \p Pointer is an array in a record, and has \p Bytes.
 static bool fitsMember(const Expr &Pointer, const MaybeFormula &Bytes) {
   const Expr &Start = Pointer.Kind == Expr::Cast ? Pointer.operand(0) : Pointer;
-  std::optional<int64_t> Known = Bytes ? Bytes->asConstant() : std::nullopt;
-  return Start.Kind == Expr::Decay && Known &&
-         uint64_t(*Known) <= Start.operand(0).Ty->Bytes;
+  std::optional<int64_t> Count = Bytes ? Bytes->asConstant() : std::nullopt;
+  return Start.Kind == Expr::Decay && Count &&
+         uint64_t(*Count) <= Start.operand(0).Ty->Bytes;
 }
 
 /// Takes `memcpy` and its kin as loops over elements. Returns whether it can.
